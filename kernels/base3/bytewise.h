@@ -1,0 +1,68 @@
+// The loops of kernels that handle one block of trits at a time, and the tails of those that do
+// not.
+#pragma once
+
+#include "common/export.h"
+
+#include <string.h>
+
+// Converts one whole block: packed bytes to trits, or trits to packed bytes.
+typedef void trit_step(const uint8_t *restrict from, uint8_t *restrict to);
+
+enum { MAX_BLOCK_TRITS = 10 };
+
+// A block is `bytes` bytes of five trits' worth each.
+PB_INLINE void unpack_blocks(trit_step *step, int bytes, const uint8_t *restrict in,
+                             uint8_t *restrict out, int64_t n) {
+    const int trits = 5 * bytes;
+    const int64_t blocks = n / trits;
+    for (int64_t i = 0; i < blocks; i++)
+        step(in + bytes * i, out + trits * i);
+    if (n % trits) {
+        uint8_t last[MAX_BLOCK_TRITS];
+        step(in + bytes * blocks, last);
+        for (int k = 0; k < n % trits; k++)
+            out[trits * blocks + k] = last[k];
+    }
+}
+
+PB_INLINE void pack_blocks(trit_step *step, int bytes, const uint8_t *restrict in,
+                           uint8_t *restrict out, int64_t n) {
+    const int trits = 5 * bytes;
+    const int64_t blocks = n / trits;
+    for (int64_t i = 0; i < blocks; i++)
+        step(in + trits * i, out + bytes * i);
+    if (n % trits) {
+        uint8_t last[MAX_BLOCK_TRITS] = {0};
+        for (int k = 0; k < n % trits; k++)
+            last[k] = in[trits * blocks + k];
+        step(last, out + bytes * blocks);
+    }
+}
+
+// Unpacks through a table of each byte's trits, padded to eight: one load and one store a byte.
+// Each store's padding is overwritten by the next, so the last bytes store only what is theirs.
+PB_INLINE void unpack_by_table(const uint8_t table[256][8], const uint8_t *restrict in,
+                               uint8_t *restrict out, int64_t n) {
+    const int64_t wide_stores = n < 8 ? 0 : (n - 3) / 5;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < wide_stores; i++)
+        memcpy(out + 5 * i, table[in[i]], 8);
+    for (int64_t i = 5 * wide_stores; i < n; i++)
+        out[i] = table[in[i / 5]][i % 5];
+}
+
+#define BASE3_TRIT(number, k)                                                                      \
+    ((number) / ((k) == 0 ? 81 : (k) == 1 ? 27 : (k) == 2 ? 9 : (k) == 3 ? 3 : 1) % 3)
+#define BASE3_TRITS(number)                                                                        \
+    {                                                                                              \
+        BASE3_TRIT(number, 0), BASE3_TRIT(number, 1), BASE3_TRIT(number, 2),                       \
+            BASE3_TRIT(number, 3), BASE3_TRIT(number, 4)                                           \
+    }
+
+// One multiply weighs four trits and sums them into the top byte; no partial sum reaches 256.
+PB_INLINE unsigned base3_number(const uint8_t *trits) {
+    uint32_t first_four;
+    memcpy(&first_four, trits, sizeof first_four);
+    return (first_four * (81U << 24 | 27 << 16 | 9 << 8 | 3) >> 24) + trits[4];
+}

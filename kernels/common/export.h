@@ -1,0 +1,75 @@
+// How a file adds itself to the catalog. The Makefile defines PB_FORMAT and PB_VARIANT from its
+// path.
+#pragma once
+
+#include "common/features.h"
+#include "kernel.h"
+
+#define PB_INLINE static inline __attribute__((always_inline))
+#define PB_UNROLL _Pragma("GCC unroll 64")
+
+#define PB_TEXT(name) PB_TEXT_(name)
+#define PB_TEXT_(name) #name
+#define PB_JOIN(a, b) PB_JOIN_(a, b)
+#define PB_JOIN_(a, b) a##b
+
+#define PB_THIS_FORMAT PB_JOIN(pb_format_, PB_FORMAT)
+extern const pb_format PB_THIS_FORMAT;
+
+#define PB_DEFINE_FORMAT(...)                                                                      \
+    const pb_format PB_THIS_FORMAT = {.name = PB_TEXT(PB_FORMAT), __VA_ARGS__};                    \
+    static const pb_format *const format_entry __attribute__((used, section("pb_formats"))) =      \
+        &PB_THIS_FORMAT
+
+// Exports the static function named after `op` as pb_FORMAT_OP_VARIANT.
+#define PB_EXPORT(op) PB_EXPORT_KERNEL(op, NULL)
+// The same for a `gemv` that reads what the file's `repack` wrote.
+#define PB_EXPORT_REPACKED_GEMV()                                                                  \
+    PB_PUBLIC pb_repack_fn PB_SYMBOL(repack) __attribute__((alias("repack")));                     \
+    PB_EXPORT_KERNEL(gemv, repack)
+
+#define PB_SYMBOL(op) PB_JOIN(PB_JOIN(pb_, PB_FORMAT), PB_JOIN(_##op##_, PB_VARIANT))
+#define PB_EXPORT_KERNEL(name, repacker)                                                           \
+    PB_PUBLIC pb_##name##_fn PB_SYMBOL(name) __attribute__((alias(#name)));                        \
+    static const pb_kernel name##_kernel = {.format = &PB_THIS_FORMAT,                             \
+                                            .op = PB_OP_##name,                                    \
+                                            .variant = PB_TEXT(PB_VARIANT),                        \
+                                            .needs = PB_COMPILED_FEATURES,                         \
+                                            .function = {.name = (name)},                          \
+                                            .repack = (repacker)};                                 \
+    static const pb_kernel *const name##_entry __attribute__((used, section("pb_kernels"))) =      \
+        &name##_kernel
+#define PB_OP_pack PB_PACK
+#define PB_OP_unpack PB_UNPACK
+#define PB_OP_quantize PB_QUANTIZE
+#define PB_OP_dequant PB_DEQUANT
+#define PB_OP_dot PB_DOT
+#define PB_OP_gemv PB_GEMV
+
+// Exports `float row_dot(int64_t n, const void *x, const void *y)` under ggml's dot signature.
+#define PB_EXPORT_DOT(row_dot)                                                                     \
+    static void dot(int n, float *s, size_t bs, const void *x, size_t bx, const void *y,           \
+                    size_t by, int nrc) {                                                          \
+        (void)bs, (void)bx, (void)by, (void)nrc;                                                   \
+        *s = row_dot(n, x, y);                                                                     \
+    }                                                                                              \
+    PB_EXPORT(dot)
+
+// Exports a gemv that calls the same `row_dot` on one row after another.
+#define PB_EXPORT_GEMV_BY_ROWS(row_dot)                                                            \
+    static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {            \
+        const size_t row_bytes = pb_packed_bytes(&PB_THIS_FORMAT, n);                              \
+        for (int64_t r = 0; r < rows; r++)                                                         \
+            s[r] = row_dot(n, (const void *)((const char *)x + (size_t)r * row_bytes), y);         \
+    }                                                                                              \
+    PB_EXPORT(gemv)
+
+// {PB_TABLE_256(f)} is {f(0), ..., f(255)}. Tables are constants: no code runs at load time, when
+// nobody has yet asked whether this CPU can run it.
+#define PB_TABLE_4(f, i) f((i)), f((i) + 1), f((i) + 2), f((i) + 3)
+#define PB_TABLE_16(f, i)                                                                          \
+    PB_TABLE_4(f, i), PB_TABLE_4(f, (i) + 4), PB_TABLE_4(f, (i) + 8), PB_TABLE_4(f, (i) + 12)
+#define PB_TABLE_32(f, i) PB_TABLE_16(f, i), PB_TABLE_16(f, (i) + 16)
+#define PB_TABLE_64(f, i) PB_TABLE_32(f, i), PB_TABLE_32(f, (i) + 32)
+#define PB_TABLE_128(f, i) PB_TABLE_64(f, i), PB_TABLE_64(f, (i) + 64)
+#define PB_TABLE_256(f) PB_TABLE_128(f, 0), PB_TABLE_128(f, 128)

@@ -1,0 +1,20 @@
+// fixed3's arithmetic, one byte at a time.
+#pragma once
+
+#include "base3/bytewise.h"
+
+#define FIXED3_TRIT(byte, k) BASE3_TRIT((byte)*243 / 256, k)
+#define FIXED3_TRITS(byte) BASE3_TRITS((byte)*243 / 256)
+
+// The byte is a fraction of 256. Times 3, its integer part is the next trit.
+PB_INLINE uint8_t next_trit(uint8_t *fraction) {
+    const uint16_t tripled = (uint16_t)(*fraction * 3);
+    *fraction = (uint8_t)tripled;
+    return (uint8_t)(tripled >> 8);
+}
+
+// ceil(256 number / 243). 256/243 is rounded to 16 fraction bits; the error over 242 steps stays
+// below the 1/243 that separates a quotient from the next integer.
+PB_INLINE uint8_t fixed3_from_number(unsigned number) {
+    return (uint8_t)((number * 69042 + 65535) >> 16);
+}

@@ -1,0 +1,109 @@
+// The interface of libpackbench.so: what a format is, what a kernel is, and how to list them.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PB_PUBLIC __attribute__((visibility("default")))
+
+// Raise this whenever a type in this file changes.
+enum { PB_INTERFACE_VERSION = 1 };
+
+typedef enum { PB_PACK, PB_UNPACK, PB_QUANTIZE, PB_DEQUANT, PB_DOT, PB_GEMV, PB_OP_COUNT } pb_op;
+
+// `n` counts weights. The signatures are ggml's, where ggml has one.
+typedef void pb_pack_fn(const void *in, void *out, int64_t n);
+typedef void pb_unpack_fn(const void *in, void *out, int64_t n);
+typedef void pb_quantize_fn(const float *x, void *y, int64_t n);
+typedef void pb_dequant_fn(const void *x, float *y, int64_t n);
+typedef void pb_dot_fn(int n, float *s, size_t bs, const void *x, size_t bx, const void *y,
+                       size_t by, int nrc);
+// s[r] = row r of x . y, for `rows` consecutive rows of n weights.
+typedef void pb_gemv_fn(int64_t n, int64_t rows, float *s, const void *x, const void *y);
+
+// Rewrites rows, without loss, into as many bytes. Rows mix only within a tile of PB_TILE_ROWS, so
+// that threads can split a repacked matrix at any multiple of it.
+typedef void pb_repack_fn(int64_t n, int64_t rows, const void *x, void *repacked);
+enum { PB_TILE_ROWS = 32 };
+
+typedef union {
+    pb_pack_fn *pack;
+    pb_unpack_fn *unpack;
+    pb_quantize_fn *quantize;
+    pb_dequant_fn *dequant;
+    pb_dot_fn *dot;
+    pb_gemv_fn *gemv;
+    void *address;
+} pb_function;
+
+typedef enum { PB_SCALE_NONE, PB_SCALE_F16, PB_SCALE_F32 } pb_scale_type;
+enum { PB_MAX_BLOCK_WEIGHTS = 256, PB_MAX_BLOCK_BYTES = 292 };
+
+// A format is a block of small integers and, perhaps, a scale that multiplies them. Its three
+// functions are its specification: references and test inputs all derive from them.
+typedef struct pb_format {
+    const char *name;
+    const char *family;   // formats that hold the same values
+    const char *baseline; // on one format of a family: the variant that speedups are against
+    bool on_request;      // timed only when a pattern selects it
+    int gguf_type;        // 0 if ggml lacks the format
+
+    int block_weights, block_bytes, alignment;
+    int code_offset, code_bytes; // the bytes that hold the integers
+    int invalid_codes;           // this many of the highest byte values may decode to anything
+    pb_scale_type scale_type;
+    int scale_offset;
+    int min_value, max_value;            // the integers that a packer accepts
+    const struct pb_format *activations; // the other operand of dot and gemv
+
+    void (*decode)(const uint8_t *block, int8_t *values);
+    void (*encode)(const int8_t *values, uint8_t *block); // writes all but the scale
+    float (*quantize)(const float *x, int8_t *values);    // returns the scale
+} pb_format;
+
+typedef uint32_t pb_features;
+enum {
+    PB_AVX2 = 1 << 0,
+    PB_FMA = 1 << 1,
+    PB_F16C = 1 << 2,
+    PB_AVXVNNI = 1 << 3,
+    PB_AVX512F = 1 << 4,
+    PB_AVX512BW = 1 << 5,
+    PB_AVX512DQ = 1 << 6,
+    PB_AVX512VL = 1 << 7,
+    PB_AVX512VBMI = 1 << 8,
+    PB_AVX512VNNI = 1 << 9,
+    PB_GFNI = 1 << 10,
+    PB_NEON = 1 << 11,
+    PB_DOTPROD = 1 << 12,
+    PB_FEATURE_COUNT = 13,
+};
+
+typedef struct {
+    const pb_format *format;
+    pb_op op;
+    const char *variant;
+    pb_features needs;
+    pb_function function;
+    pb_repack_fn *repack; // for a gemv that does not read the rows as stored
+} pb_kernel;
+
+typedef struct {
+    int interface_version;
+    const char *compiler, *flags;
+    const pb_format *const *formats, *const *formats_end;
+    const pb_kernel *const *kernels, *const *kernels_end;
+} pb_catalog;
+
+PB_PUBLIC const pb_catalog *pb_get_catalog(void);
+PB_PUBLIC const char *pb_op_name(pb_op op);
+
+// What this CPU and its operating system support together.
+PB_PUBLIC pb_features pb_cpu_features(void);
+PB_PUBLIC const char *pb_feature_name(int bit);
+
+// Bytes that hold n weights; a last partial block counts whole.
+static inline size_t pb_packed_bytes(const pb_format *format, int64_t n) {
+    return (size_t)((n + format->block_weights - 1) / format->block_weights * format->block_bytes);
+}

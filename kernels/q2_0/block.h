@@ -1,0 +1,9 @@
+#pragma once
+
+#include <stdint.h>
+
+// 64 weights.
+typedef struct {
+    uint16_t d;
+    uint8_t qs[16];
+} block_q2_0;

@@ -1,0 +1,34 @@
+// Shift and mask each 2-bit code. Dequant looks the code up among the four scaled values.
+#include "common/scalar.h"
+#include "q2_0/block.h"
+#include "q8_0/block.h"
+
+static void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
+    const block_q2_0 *x = blocks;
+    for (int64_t i = 0; i < n / 64; i++) {
+        const float d = float_from_half(x[i].d), scaled[4] = {-d, 0 * d, d, 2 * d};
+        for (int m = 0; m < 16; m++)
+            for (int k = 0; k < 4; k++)
+                *y++ = scaled[x[i].qs[m] >> 2 * k & 3];
+    }
+}
+PB_EXPORT(dequant);
+
+PB_INLINE float row_dot(int64_t n, const block_q2_0 *x, const block_q8_0 *y) {
+    float total = 0;
+    for (int64_t i = 0; i < n / 64; i++) {
+        float block_total = 0;
+        for (int half = 0; half < 2; half++, y++) {
+            int sum = 0;
+#pragma GCC unroll 1
+            for (int m = 0; m < 8; m++)
+                for (int k = 0; k < 4; k++)
+                    sum += ((x[i].qs[8 * half + m] >> 2 * k & 3) - 1) * y->qs[4 * m + k];
+            block_total += (float)sum * float_from_half(y->d);
+        }
+        total += block_total * float_from_half(x[i].d);
+    }
+    return total;
+}
+PB_EXPORT_DOT(row_dot);
+PB_EXPORT_GEMV_BY_ROWS(row_dot);
