@@ -1,0 +1,15 @@
+// Memory with nothing mapped on either side, seen twice: once writable, once read-only.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { GUARD_BYTES = 16 << 20 };
+
+typedef struct {
+    uint8_t *writable;
+    const uint8_t *read_only;
+    size_t bytes;
+} Guarded;
+
+Guarded guarded_new(size_t bytes); // a multiple of the page size; lasts as long as the process

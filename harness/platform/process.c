@@ -1,0 +1,67 @@
+#include "platform/process.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void system_failure(const char *doing) {
+    fprintf(stderr, "packbench: cannot %s: %s\n", doing, strerror(errno));
+    _exit(2);
+}
+
+void *shared_new(size_t bytes) {
+    void *memory = mmap(NULL, bytes + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        system_failure("map shared memory");
+    return memory;
+}
+
+void shared_free(void *memory, size_t bytes) {
+    munmap(memory, bytes + 1);
+}
+
+pid_t process_start(Task *task, void *context, int index) {
+    fflush(NULL);
+    const pid_t parent = getpid(), child = fork();
+    if (child < 0)
+        system_failure("start a process");
+    if (child > 0)
+        return child;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(2);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    task(context, index);
+    fflush(stdout);
+    _exit(0);
+}
+
+int process_wait(pid_t child) {
+    int status;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            system_failure("wait for a process");
+    return status;
+}
+
+void process_each(int count, Task *task, Task *finished, void *context) {
+    cpu_set_t allowed;
+    const int at_once = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    for (int started = 0, ended = 0; ended < count;) {
+        if (started < count && started - ended < at_once) {
+            process_start(task, context, started++);
+        } else {
+            process_wait(-1);
+            finished(context, ++ended);
+        }
+    }
+}

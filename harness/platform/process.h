@@ -1,0 +1,22 @@
+// Child processes, and the memory that they answer through.
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+// Zeroed memory that stays shared across a fork.
+void *shared_new(size_t bytes);
+void shared_free(void *memory, size_t bytes);
+
+typedef void Task(void *context, int index);
+
+// The child dies with its parent, dumps no core, and cannot write to the parent's standard output.
+pid_t process_start(Task *task, void *context, int index);
+int process_wait(pid_t child); // the status as waitpid gives it
+
+// Runs `task` for each index below `count`, a child each, as many at once as there are CPUs.
+// `finished` runs in the parent, with the number that have ended.
+void process_each(int count, Task *task, Task *finished, void *context);
+
+// For a system call that fails only when the machine is out of something. Exits with status 2.
+_Noreturn void system_failure(const char *doing);

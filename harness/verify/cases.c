@@ -1,0 +1,125 @@
+#include "verify/cases.h"
+
+#include "verify/oracle.h"
+
+#include <reference.h>
+#include <stdio.h>
+#include <string.h>
+
+Suite suite_new(Sandbox *sandbox, uint64_t seed) {
+    return (Suite){.sandbox = sandbox,
+                   .trial = &sandbox->trial,
+                   .format = sandbox->kernel->format,
+                   .op = sandbox->kernel->op,
+                   .random = random_new(seed, 0)};
+}
+
+void begin_case(Suite *suite, const char *name, int64_t n, int64_t rows) {
+    snprintf(suite->trial->name, sizeof suite->trial->name, "%s", name);
+    suite->trial->n = n;
+    suite->trial->rows = rows;
+}
+
+// Each poison meets both placements. As floats they are NaN, zero and two ordinary numbers.
+static const uint8_t *submit_as_placed(Suite *suite) {
+    static const uint8_t poisons[] = {0xff, 0xa5, 0x00, 0x5a, 0x01};
+    suite->trial->poison = poisons[suite->submitted % 5];
+    suite->trial->split = suite->submitted++ % 3 == 0;
+    return sandbox_try(suite->sandbox);
+}
+
+const uint8_t *submit(Suite *suite) {
+    for (int b = 0; b < BUFFER_COUNT; b++)
+        suite->trial->placement[b] = suite->submitted % 2 ? AT_START : AT_END;
+    return submit_as_placed(suite);
+}
+
+void submit_every_length(Suite *suite, int64_t step) {
+    const int64_t longest = suite->trial->n;
+    for (suite->trial->n = 0; suite->trial->n <= longest; suite->trial->n += step) {
+        submit(suite);
+        submit(suite);
+    }
+    suite->trial->n = longest;
+}
+
+static int alignment_of(const Suite *suite, Buffer buffer) {
+    if (buffer == ACTIVATIONS)
+        return op_multiplies(suite->op) ? suite->format->activations->alignment : 1;
+    if ((buffer == OUTPUT) == op_encodes(suite->op))
+        return suite->format->alignment;
+    return suite->op == PB_PACK || suite->op == PB_UNPACK ? 1 : (int)sizeof(float);
+}
+
+void submit_every_alignment(Suite *suite) {
+    for (int step = 0; step < 64; step++) {
+        // Odd strides: each buffer visits all its offsets, out of step with the others.
+        for (Buffer b = 0; b < BUFFER_COUNT; b++)
+            suite->trial->placement[b] =
+                512 + step * (2 * (int)b + 1) * alignment_of(suite, b) % 64;
+        submit_as_placed(suite);
+    }
+}
+
+int64_t trial_blocks(const Suite *suite) {
+    const size_t row_bytes = pb_packed_bytes(suite->format, suite->trial->n);
+    return suite->trial->rows * (int64_t)row_bytes / suite->format->block_bytes;
+}
+
+uint8_t *trial_block(const Suite *suite, int64_t index) {
+    return suite->trial->input + index * suite->format->block_bytes;
+}
+
+float finite_half(int index) {
+    index %= FINITE_HALVES;
+    return pb_half_to_float((uint16_t)(index < 0x7c00 ? index : index - 0x7c00 + 0x8000));
+}
+
+void fill_random_codes(Suite *suite) {
+    random_bytes(&suite->random, suite->trial->input,
+                 (size_t)(trial_blocks(suite) * suite->format->block_bytes));
+    fill_scales(suite, 1);
+}
+
+void fill_constant_codes(Suite *suite, int byte) {
+    memset(suite->trial->input, byte, (size_t)(trial_blocks(suite) * suite->format->block_bytes));
+    fill_scales(suite, 1);
+}
+
+void fill_rotated_codes(Suite *suite, int rotation) {
+    const size_t row_bytes = pb_packed_bytes(suite->format, suite->trial->n);
+    for (int64_t r = 0; r < suite->trial->rows; r++) {
+        uint8_t *row = suite->trial->input + (size_t)r * row_bytes;
+        for (size_t i = 0; i < row_bytes; i++)
+            row[i] = (uint8_t)(37 * i + i / 256 + (size_t)(rotation + r));
+    }
+    fill_scales(suite, 1);
+}
+
+void fill_scales(Suite *suite, float scale) {
+    if (suite->format->scale_type == PB_SCALE_NONE)
+        return;
+    const uint16_t half = pb_float_to_half(scale);
+    for (int64_t i = 0, blocks = trial_blocks(suite); i < blocks; i++)
+        memcpy(trial_block(suite, i) + suite->format->scale_offset, &half, sizeof half);
+}
+
+void fill_random_scales(Suite *suite) {
+    for (int64_t i = 0, blocks = trial_blocks(suite); i < blocks; i++)
+        pb_set_scale(suite->format, trial_block(suite, i),
+                     finite_half(random_between(&suite->random, 0, FINITE_HALVES - 1)));
+}
+
+void fill_exact_activations(Suite *suite) {
+    const pb_format *format = suite->format->activations;
+    const int limit = exact_activation_limit(suite->format, suite->trial->n);
+    int8_t values[PB_MAX_BLOCK_WEIGHTS];
+    for (int64_t i = 0; i < suite->trial->n / format->block_weights; i++) {
+        for (int j = 0; j < format->block_weights; j++) {
+            const int value = random_between(&suite->random, -limit, limit - 1);
+            values[j] = (int8_t)(value ? value : limit);
+        }
+        format->encode(values, suite->trial->activations + i * format->block_bytes);
+        pb_set_scale(format, suite->trial->activations + i * format->block_bytes, 1);
+    }
+}

@@ -1,0 +1,48 @@
+// The inputs that a kernel is tried on, and the steps that build them.
+#pragma once
+
+#include "inputs/generate.h"
+#include "verify/sandbox.h"
+
+typedef struct {
+    Sandbox *sandbox;
+    Trial *trial;
+    const pb_format *format;
+    pb_op op;
+    Random random;
+    int submitted;
+} Suite;
+
+Suite suite_new(Sandbox *sandbox, uint64_t seed);
+
+void try_decoding_cases(Suite *suite); // unpack and dequant
+void try_encoding_cases(Suite *suite); // pack and quantize
+void try_product_cases(Suite *suite);  // dot and gemv
+void try_tensor(Suite *suite, const Tensor *tensor);
+
+// Runs on values that depend on the seed and family alone, and gives the results as plain numbers.
+enum { FAMILY_WEIGHTS = 2560 };
+void try_family_case(Suite *suite, uint64_t seed, float results[FAMILY_WEIGHTS]);
+
+void begin_case(Suite *suite, const char *name, int64_t n, int64_t rows);
+// Runs the trial with every buffer against a guard page, alternately its start and its end.
+const uint8_t *submit(Suite *suite);
+// Run the trial's data at every length up to its own, and at every legal offset from a cache line.
+void submit_every_length(Suite *suite, int64_t step);
+void submit_every_alignment(Suite *suite);
+
+int64_t trial_blocks(const Suite *suite);
+uint8_t *trial_block(const Suite *suite, int64_t index);
+
+enum { FINITE_HALVES = 2 * 0x7c00 };
+float finite_half(int index); // neighbours in index are neighbours in magnitude
+
+// These fill the trial's weights.
+void fill_random_codes(Suite *suite);
+void fill_constant_codes(Suite *suite, int byte);
+void fill_rotated_codes(Suite *suite, int rotation); // 256 rotations put every value everywhere
+void fill_scales(Suite *suite, float scale);
+void fill_random_scales(Suite *suite);
+
+// Random nonzero activations, as large as they can be while sums stay exact, with scales of 1.
+void fill_exact_activations(Suite *suite);

@@ -1,0 +1,89 @@
+// Inputs that every format of a family can hold: a model's tensors, and the cross-check's values.
+#include "verify/cases.h"
+
+#include <math.h>
+#include <reference.h>
+#include <stdio.h>
+#include <string.h>
+
+// Kernels are not asked to handle infinite or NaN scales; `inspect` counts them.
+static void zero_non_finite_scales(const pb_format *format, uint8_t *block, int64_t n) {
+    for (int64_t i = 0; i < n; i += format->block_weights, block += format->block_bytes)
+        if (!isfinite(pb_get_scale(format, block)))
+            pb_set_scale(format, block, 0);
+}
+
+static void load_rows(Suite *suite, const Tensor *tensor, const uint8_t *blocks, int64_t weights) {
+    static uint8_t staged[TRIAL_BYTES];
+    uint8_t *packed = suite->op == PB_QUANTIZE ? staged : suite->trial->input;
+    transcode(tensor->format, blocks, suite->format, packed, weights);
+    zero_non_finite_scales(suite->format, packed, weights);
+    if (suite->op != PB_QUANTIZE)
+        return;
+    float *x = (float *)suite->trial->input;
+    pb_reference_dequant(suite->format, packed, x, weights);
+    // Codes that no packer emits could need a scale beyond fp16.
+    for (int64_t i = 0; i < weights; i++)
+        x[i] = x[i] > 65504 ? 65504 : x[i] < -65504 ? -65504 : x[i];
+}
+
+// A real row has too many terms for a tight bound, so its codes are tried apart from its scales
+// too.
+static void submit_rows(Suite *suite) {
+    submit(suite);
+    if (op_multiplies(suite->op)) {
+        fill_scales(suite, 1);
+        submit(suite);
+    }
+}
+
+void try_tensor(Suite *suite, const Tensor *tensor) {
+    const bool multiplies = op_multiplies(suite->op);
+    const int64_t total = tensor->rows * tensor->row_weights;
+    const int64_t n =
+        multiplies && tensor->row_weights < MAX_ROW_WEIGHTS ? tensor->row_weights : MAX_ROW_WEIGHTS;
+    const int64_t rows = multiplies ? PB_TILE_ROWS + 8 : 1;
+    char name[MAX_NAME];
+    for (int64_t done = 0; done < total;) {
+        const int64_t left = total - done, length = left < n ? left : n;
+        snprintf(name, sizeof name, "tensor %.80s, from row %lld", tensor->name,
+                 (long long)(done / tensor->row_weights));
+        begin_case(suite, name, length, left / length < rows ? left / length : rows);
+        const int64_t weights = length * suite->trial->rows;
+        load_rows(suite, tensor, tensor->blocks + pb_packed_bytes(tensor->format, done), weights);
+        if (multiplies)
+            fill_exact_activations(suite);
+        submit_rows(suite);
+        done += weights;
+    }
+}
+
+static void fill_family_input(Suite *suite) {
+    uint8_t *input = suite->trial->input;
+    if (suite->op == PB_PACK)
+        generate_values(&suite->random, suite->format, (int8_t *)input, FAMILY_WEIGHTS);
+    else if (suite->op == PB_QUANTIZE)
+        generate_floats(&suite->random, (float *)input, FAMILY_WEIGHTS, 1);
+    else
+        generate_blocks(&suite->random, suite->format, input, FAMILY_WEIGHTS * suite->trial->rows);
+    if (op_multiplies(suite->op)) {
+        fill_scales(suite, 0.5f);
+        fill_exact_activations(suite);
+    }
+}
+
+void try_family_case(Suite *suite, uint64_t seed, float results[FAMILY_WEIGHTS]) {
+    suite->random = random_new(seed, 1);
+    begin_case(suite, "the family's values", FAMILY_WEIGHTS,
+               op_multiplies(suite->op) ? PB_TILE_ROWS : 1);
+    fill_family_input(suite);
+    const uint8_t *output = submit(suite);
+    if (op_encodes(suite->op)) {
+        pb_reference_dequant(suite->format, output, results, FAMILY_WEIGHTS);
+    } else if (suite->op == PB_UNPACK) {
+        for (int i = 0; i < FAMILY_WEIGHTS; i++)
+            results[i] = output[i];
+    } else {
+        memcpy(results, output, trial_bytes(suite->sandbox->kernel, suite->trial, OUTPUT));
+    }
+}

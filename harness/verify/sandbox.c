@@ -1,0 +1,174 @@
+#include "verify/sandbox.h"
+
+#include "platform/process.h"
+#include "verify/oracle.h"
+
+#include <fenv.h>
+#include <float.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MARGIN = 256, BUFFER_BYTES = TRIAL_BYTES + (64 << 10) };
+
+Sandbox *sandbox_new(const Kernel *kernel) {
+    Sandbox *sandbox = shared_new(sizeof *sandbox);
+    sandbox->kernel = kernel;
+    for (int b = 0; b < BUFFER_COUNT; b++)
+        sandbox->buffers[b] = guarded_new(BUFFER_BYTES);
+    return sandbox;
+}
+
+static Sandbox *active; // for the signal handler
+
+static void on_bad_address(int signal, siginfo_t *info, void *context) {
+    (void)context;
+    Finding *finding = &active->finding;
+    *finding = (Finding){.fault = CRASH, .code = signal};
+    for (Buffer b = 0; b < BUFFER_COUNT; b++) {
+        const Guarded *buffer = &active->buffers[b];
+        const uint8_t *const views[] = {buffer->read_only, buffer->writable};
+        for (int v = 0; v < 2; v++) {
+            const int64_t at = (int64_t)((uintptr_t)info->si_addr - (uintptr_t)views[v]);
+            if (at >= -GUARD_BYTES && at < BUFFER_BYTES + GUARD_BYTES)
+                *finding = (Finding){
+                    .fault = STRAY_ACCESS, .buffer = b, .offset = at - (int64_t)active->starts[b]};
+        }
+    }
+    _exit(1);
+}
+
+typedef struct {
+    void (*script)(Sandbox *, void *);
+    void *context;
+} Job;
+
+static void run_job(void *job, int unused) {
+    (void)unused;
+    const struct sigaction action = {.sa_sigaction = on_bad_address, .sa_flags = SA_SIGINFO};
+    sigaction(SIGSEGV, &action, NULL);
+    signal(SIGALRM, SIG_DFL);
+    ((Job *)job)->script(active, ((Job *)job)->context);
+    active->completed = true;
+}
+
+bool sandbox_run(Sandbox *sandbox, void (*script)(Sandbox *, void *), void *context) {
+    active = sandbox;
+    sandbox->completed = false;
+    sandbox->finding = (Finding){0};
+    const int status = process_wait(process_start(run_job, &(Job){script, context}, 0));
+    if (sandbox->completed || sandbox->finding.fault != NO_FAULT)
+        return sandbox->completed;
+    if (WIFSIGNALED(status))
+        sandbox->finding = (Finding){.fault = WTERMSIG(status) == SIGALRM ? HANG : CRASH,
+                                     .code = WTERMSIG(status)};
+    else
+        sandbox->finding = (Finding){.fault = EARLY_EXIT, .code = WEXITSTATUS(status)};
+    return false;
+}
+
+// Once a second is enough, and a system call for each of 100,000 trials would be felt.
+static void wind_watchdog(void) {
+    static time_t wound = -1;
+    const time_t now = time(NULL);
+    if (now != wound)
+        alarm(HANG_SECONDS + 1);
+    wound = now;
+}
+
+static size_t place(Sandbox *sandbox, Buffer buffer) {
+    const int placement = sandbox->trial.placement[buffer];
+    const size_t bytes = trial_bytes(sandbox->kernel, &sandbox->trial, buffer);
+    return sandbox->starts[buffer] = placement == AT_END ? BUFFER_BYTES - bytes : (size_t)placement;
+}
+
+static const uint8_t *lend_input(Sandbox *sandbox, Buffer buffer, const uint8_t *bytes) {
+    const size_t start = place(sandbox, buffer);
+    memcpy(sandbox->buffers[buffer].writable + start, bytes,
+           trial_bytes(sandbox->kernel, &sandbox->trial, buffer));
+    return sandbox->buffers[buffer].read_only + start;
+}
+
+// An output and the margins around it, as far as the guard pages leave room for them.
+typedef struct {
+    Buffer buffer;
+    uint8_t *margin, *start, *end, *margin_end;
+} Output;
+
+static Output lend_output(Sandbox *sandbox, Buffer buffer) {
+    uint8_t *base = sandbox->buffers[buffer].writable;
+    const size_t start = place(sandbox, buffer);
+    const size_t end = start + trial_bytes(sandbox->kernel, &sandbox->trial, buffer);
+    const Output output = {buffer, base + (start < MARGIN ? 0 : start - MARGIN), base + start,
+                           base + end, base + (end == BUFFER_BYTES ? end : end + MARGIN)};
+    memset(output.margin, sandbox->trial.poison, (size_t)(output.margin_end - output.margin));
+    return output;
+}
+
+static void check_margin(Sandbox *sandbox, const Output *output, const uint8_t *from,
+                         const uint8_t *to) {
+    if (from == to ||
+        (*from == sandbox->trial.poison && memcmp(from, from + 1, (size_t)(to - from - 1)) == 0))
+        return;
+    while (*from == sandbox->trial.poison)
+        from++;
+    sandbox->finding =
+        (Finding){.fault = STRAY_WRITE, .buffer = output->buffer, .offset = from - output->start};
+    _exit(1);
+}
+
+static void check_margins(Sandbox *sandbox, const Output *output) {
+    check_margin(sandbox, output, output->margin, output->start);
+    check_margin(sandbox, output, output->end, output->margin_end);
+}
+
+// A kernel that leaves rounding or flush-to-zero changed corrupts its caller, the oracle included.
+static void check_float_mode(Sandbox *sandbox) {
+    volatile float smallest = FLT_TRUE_MIN, one = 1, excess = 0x1.8p-24f;
+    if (fegetround() != FE_TONEAREST || !(smallest + smallest > 0) || one + excess == one ||
+        one + excess / 2 != one) {
+        sandbox->finding = (Finding){.fault = FLOAT_MODE_CHANGED};
+        _exit(1);
+    }
+}
+
+static void call_kernel(const Kernel *kernel, Call call, bool split) {
+    if (split && kernel->op == PB_GEMV && call.rows > PB_TILE_ROWS) {
+        Call rest = call;
+        call.rows = PB_TILE_ROWS;
+        rest.rows -= PB_TILE_ROWS;
+        rest.input =
+            (const char *)call.input + PB_TILE_ROWS * pb_packed_bytes(kernel->format, call.n);
+        rest.output = (float *)call.output + PB_TILE_ROWS;
+        kernel_call(kernel, &rest, 1);
+    }
+    kernel_call(kernel, &call, 1);
+}
+
+const uint8_t *sandbox_try(Sandbox *sandbox) {
+    const Kernel *kernel = sandbox->kernel;
+    Trial *trial = &sandbox->trial;
+    wind_watchdog();
+    sandbox->trials++;
+    trial->rows -= trial->rows % kernel->row_multiple;
+    Call call = {.n = trial->n,
+                 .rows = trial->rows,
+                 .input = lend_input(sandbox, INPUT, trial->input),
+                 .activations = lend_input(sandbox, ACTIVATIONS, trial->activations)};
+    if (kernel->repack) {
+        const Output repacked = lend_output(sandbox, REPACKED);
+        kernel->repack(call.n, call.rows, call.input, repacked.start);
+        check_margins(sandbox, &repacked);
+        call.input = sandbox->buffers[REPACKED].read_only + sandbox->starts[REPACKED];
+    }
+    const Output output = lend_output(sandbox, OUTPUT);
+    call.output = output.start;
+    call_kernel(kernel, call, trial->split);
+    check_float_mode(sandbox);
+    check_margins(sandbox, &output);
+    if (!oracle_accepts(kernel, trial, output.start, &sandbox->finding, &sandbox->deviated))
+        _exit(1);
+    return output.start;
+}

@@ -1,0 +1,51 @@
+// One input for one kernel, and what came of it.
+#pragma once
+
+#include "verify/verify.h"
+
+// Past MAX_ROW_WEIGHTS, so that a gemv that works in chunks meets a second one.
+enum { LONGEST_ROW = MAX_ROW_WEIGHTS + 768, TRIAL_BYTES = 4 << 20, MAX_TRIAL_ROWS = 4096 };
+
+typedef enum { INPUT, ACTIVATIONS, OUTPUT, REPACKED, BUFFER_COUNT } Buffer;
+
+// A buffer starts this many bytes after a guard page, or ends at one.
+enum { AT_START = 0, AT_END = -1 };
+
+typedef struct {
+    char name[MAX_NAME];
+    int64_t n, rows;
+    int placement[BUFFER_COUNT];
+    uint8_t poison; // what the output holds beforehand
+    bool split;     // call a gemv in two parts, as two threads would
+    _Alignas(8) uint8_t activations[2 * LONGEST_ROW];
+    _Alignas(8) uint8_t input[TRIAL_BYTES];
+} Trial;
+
+typedef enum {
+    NO_FAULT,
+    WRONG_VALUE,
+    STRAY_WRITE,
+    STRAY_ACCESS,
+    FLOAT_MODE_CHANGED,
+    CRASH,
+    HANG,
+    EARLY_EXIT,
+} Fault;
+
+typedef struct {
+    Fault fault;
+    int code;      // the signal or exit status
+    Buffer buffer; // of a stray access, at `offset` bytes from its start
+    int64_t offset;
+    int64_t index; // of the first wrong weight, packed byte or row
+    double expected, actual, tolerance;
+    uint8_t expected_block[PB_MAX_BLOCK_BYTES], actual_block[PB_MAX_BLOCK_BYTES];
+} Finding;
+
+static inline size_t trial_bytes(const Kernel *kernel, const Trial *trial, Buffer buffer) {
+    if (buffer == ACTIVATIONS)
+        return activation_bytes(kernel->format, kernel->op, trial->n);
+    const size_t row = buffer == OUTPUT ? output_bytes(kernel->format, kernel->op, trial->n)
+                                        : input_bytes(kernel->format, kernel->op, trial->n);
+    return (size_t)trial->rows * row;
+}

@@ -1,0 +1,107 @@
+#include "verify/verify.h"
+
+#include "platform/process.h"
+#include "verify/cases.h"
+#include "verify/describe.h"
+#include "verify/shrink.h"
+
+#include <string.h>
+
+typedef struct {
+    Verdict verdict;
+    float family_results[FAMILY_WEIGHTS];
+} Result;
+
+typedef struct {
+    const Kernel *kernels;
+    int count;
+    const VerifyOptions *options;
+    Result *results; // shared with the children
+} Batch;
+
+static void try_all_cases(Sandbox *sandbox, void *context) {
+    const Batch *batch = context;
+    const VerifyOptions *options = batch->options;
+    Suite suite = suite_new(sandbox, options->seed);
+    if (op_multiplies(suite.op))
+        try_product_cases(&suite);
+    else if (op_encodes(suite.op))
+        try_encoding_cases(&suite);
+    else
+        try_decoding_cases(&suite);
+    for (size_t i = 0; i < options->tensor_count; i++)
+        if (strcmp(options->tensors[i].format->family, suite.format->family) == 0)
+            try_tensor(&suite, &options->tensors[i]);
+    try_family_case(&suite, options->seed,
+                    batch->results[sandbox->kernel - batch->kernels].family_results);
+}
+
+static void verify_one(void *context, int index) {
+    const Batch *batch = context;
+    Verdict *verdict = &batch->results[index].verdict;
+    Sandbox *sandbox = sandbox_new(&batch->kernels[index]);
+    verdict->passed = sandbox_run(sandbox, try_all_cases, context);
+    verdict->deviated = sandbox->deviated;
+    verdict->trials = sandbox->trials;
+    if (verdict->passed)
+        return;
+    const bool fails_alone = shrink(sandbox);
+    FILE *report = fmemopen(verdict->report, sizeof verdict->report - 1, "w");
+    if (!report)
+        system_failure("describe a failure");
+    describe_failure(report, sandbox->kernel, &sandbox->trial, &sandbox->finding);
+    if (!fails_alone)
+        fputs("depends on earlier calls: this input passes in a fresh process\n", report);
+    fclose(report);
+}
+
+static void report_progress(void *context, int done) {
+    const Batch *batch = context;
+    if (batch->options->progress)
+        batch->options->progress(done, batch->count);
+}
+
+static bool can_vouch(const Batch *batch, int index) {
+    return batch->results[index].verdict.passed && !batch->results[index].verdict.deviated;
+}
+
+// The kernel that the others must agree with: one of the family's leading format, if any passed.
+static int find_witness(const Batch *batch, const Kernel *kernel) {
+    int witness = -1;
+    for (int i = batch->count - 1; i >= 0; i--)
+        if (can_vouch(batch, i) && kernels_share_work(kernel, &batch->kernels[i]) &&
+            (witness < 0 || batch->kernels[i].format->baseline))
+            witness = i;
+    return witness;
+}
+
+// Catches what no reference can: a format whose own specification strays from its family's values.
+static void cross_check(const Batch *batch, int index, Verdict *verdict) {
+    if (!can_vouch(batch, index))
+        return;
+    const int witness = find_witness(batch, &batch->kernels[index]);
+    const float *own = batch->results[index].family_results;
+    const float *other = batch->results[witness].family_results;
+    for (int i = 0; i < FAMILY_WEIGHTS && verdict->passed; i++) {
+        if (own[i] != other[i]) {
+            verdict->passed = false;
+            snprintf(verdict->report, sizeof verdict->report,
+                     "element %d: expected %.9g, got %.9g\ndisagrees with %s on the same values\n",
+                     i, other[i], own[i], batch->kernels[witness].name);
+        }
+    }
+}
+
+void verify_kernels(const Kernel *kernels, int count, const VerifyOptions *options,
+                    Verdict *verdicts) {
+    const size_t bytes = (size_t)count * sizeof(Result);
+    Batch batch = {kernels, count, options, shared_new(bytes)};
+    process_each(count, verify_one, report_progress, &batch);
+    for (int i = 0; i < count; i++) {
+        verdicts[i] = batch.results[i].verdict;
+        if (!verdicts[i].passed && !verdicts[i].report[0])
+            snprintf(verdicts[i].report, sizeof verdicts[i].report, "its checker did not finish\n");
+        cross_check(&batch, i, &verdicts[i]);
+    }
+    shared_free(batch.results, bytes);
+}

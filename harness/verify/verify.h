@@ -1,0 +1,24 @@
+// Checks kernels against the references, each in a process of its own, and against each other.
+#pragma once
+
+#include "inputs/tensor.h"
+#include "sources/kernel.h"
+
+enum { MAX_REPORT = 2400, MAX_ROW_WEIGHTS = 65536 };
+
+typedef struct {
+    bool passed;
+    bool deviated;           // passed only through its known deviation
+    int64_t trials;          // inputs that it was run on
+    char report[MAX_REPORT]; // why it failed, in lines
+} Verdict;
+
+typedef struct {
+    uint64_t seed;
+    const Tensor *tensors; // further inputs, for kernels of their families
+    size_t tensor_count;
+    void (*progress)(int done, int total); // may be NULL
+} VerifyOptions;
+
+void verify_kernels(const Kernel *kernels, int count, const VerifyOptions *options,
+                    Verdict *verdicts);
