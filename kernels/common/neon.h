@@ -1,0 +1,107 @@
+// Steps that NEON kernels share. Lane-wise arithmetic is written with C's operators.
+#pragma once
+
+#include "common/scalar.h"
+
+#include <arm_neon.h>
+
+PB_INLINE int8x16_t as_signed(uint8x16_t bytes) {
+    return vreinterpretq_s8_u8(bytes);
+}
+
+// Hides where a value came from, so that the compiler keeps the arithmetic as it is written.
+PB_INLINE uint8x16_t opaque(uint8x16_t bytes) {
+    __asm__("" : "+w"(bytes));
+    return bytes;
+}
+
+// Two additions run on any pipe; the multiply that a compiler would prefer runs on half of them.
+PB_INLINE uint8x16_t tripled(uint8x16_t bytes) {
+    return bytes + opaque(bytes + opaque(bytes));
+}
+
+// floor(bytes x factor / 256).
+PB_INLINE uint8x16_t multiply_high(uint8x16_t bytes, uint8_t factor) {
+    const uint8x16_t factors = vdupq_n_u8(factor);
+    return vuzp2q_u8((uint8x16_t)vmull_u8(vget_low_u8(bytes), vget_low_u8(factors)),
+                     (uint8x16_t)vmull_high_u8(bytes, factors));
+}
+
+// The lowest, or the highest, byte of each of 16 words.
+PB_INLINE uint8x16_t low_bytes(const uint32x4_t words[4]) {
+    return vuzp1q_u8((uint8x16_t)vuzp1q_u16((uint16x8_t)words[0], (uint16x8_t)words[1]),
+                     (uint8x16_t)vuzp1q_u16((uint16x8_t)words[2], (uint16x8_t)words[3]));
+}
+
+PB_INLINE uint8x16_t high_bytes(const uint32x4_t words[4]) {
+    return vuzp2q_u8((uint8x16_t)vuzp2q_u16((uint16x8_t)words[0], (uint16x8_t)words[1]),
+                     (uint8x16_t)vuzp2q_u16((uint16x8_t)words[2], (uint16x8_t)words[3]));
+}
+
+// Lane i is the sum of the lanes of sums[i].
+PB_INLINE int32x4_t sum_each(const int32x4_t sums[4]) {
+    return vpaddq_s32(vpaddq_s32(sums[0], sums[1]), vpaddq_s32(sums[2], sums[3]));
+}
+
+PB_INLINE float32x4_t floats_from_halves(uint16x4_t halves) {
+    return vcvt_f32_f16(vreinterpret_f16_u16(halves));
+}
+
+// y[0..15] = values x scale. A lookup puts each byte at the top of a word, which extends its sign
+// for nothing and multiplies it by 2^24; the scale undoes that exactly.
+#define TOP_OF_WORD(i) ((i) % 4 == 3 ? (i) / 4 : 0xff)
+PB_INLINE void store_scaled(float *y, int8x16_t values, float scale) {
+    static const uint8_t top_of_word[64] = {PB_TABLE_64(TOP_OF_WORD, 0)};
+    PB_UNROLL
+    for (int i = 0; i < 16; i += 4) {
+        const int32x4_t words = (int32x4_t)vqtbl1q_s8(values, vld1q_u8(top_of_word + 4 * i));
+        vst1q_f32(y + i, vcvtq_f32_s32(words) * (scale * 0x1p-24f));
+    }
+}
+
+// The four floats that a 2-bit code can stand for, (code - 1) d, fill exactly one register.
+PB_INLINE uint8x16_t ternary_palette(uint16_t d) {
+    return (uint8x16_t)((float32x4_t){-1, 0, 1, 2} * float_from_half(d));
+}
+
+// y[0..15] = the floats that start at these byte offsets into the palette.
+#define WHOLE_WORD(i) ((i) / 4)
+PB_INLINE void store_from_palette(float *y, uint8x16_t offsets, uint8x16_t palette) {
+    static const uint8_t whole_word[64] = {PB_TABLE_64(WHOLE_WORD, 0)};
+    const uint8x16_t byte_of_float = (uint8x16_t)vdupq_n_u32(0x03020100);
+    PB_UNROLL
+    for (int i = 0; i < 16; i += 4) {
+        const uint8x16_t spread = vqtbl1q_u8(offsets, vld1q_u8(whole_word + 4 * i));
+        vst1q_f32(y + i, (float32x4_t)vqtbl1q_u8(palette, spread | byte_of_float));
+    }
+}
+
+// Four lanes that add up to the dot product of 32 weights and 32 activations. No weight's magnitude
+// exceeds `largest`.
+#ifdef __ARM_FEATURE_DOTPROD
+PB_INLINE int32x4_t dot_32(int8x16x2_t weights, int8x16x2_t activations, int largest) {
+    (void)largest;
+    const int32x4_t first = vdotq_s32(vdupq_n_s32(0), weights.val[0], activations.val[0]);
+    return vdotq_s32(first, weights.val[1], activations.val[1]);
+}
+#else
+// Adds two products to each 16-bit lane.
+PB_INLINE int16x8_t add_products(int16x8_t sums, int8x16_t a, int8x16_t b) {
+    return vmlal_high_s8(vmlal_s8(sums, vget_low_s8(a), vget_low_s8(b)), a, b);
+}
+
+PB_INLINE int16x8_t products(int8x16_t a, int8x16_t b) {
+    return vmlal_high_s8(vmull_s8(vget_low_s8(a), vget_low_s8(b)), a, b);
+}
+
+PB_INLINE int32x4_t dot_32(int8x16x2_t weights, int8x16x2_t activations, int largest) {
+    const int16x8_t first = products(weights.val[0], activations.val[0]);
+    if (4 * largest * 127 <= INT16_MAX)
+        return vpaddlq_s16(add_products(first, weights.val[1], activations.val[1]));
+    return vpadalq_s16(vpaddlq_s16(first), products(weights.val[1], activations.val[1]));
+}
+#endif
+
+PB_INLINE int8x16x2_t load_32(const int8_t *bytes) {
+    return (int8x16x2_t){{vld1q_s8(bytes), vld1q_s8(bytes + 16)}};
+}
