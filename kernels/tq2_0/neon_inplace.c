@@ -1,0 +1,38 @@
+// Fields in place, with widening multiplies. A 16-bit lane has no room for the factor of 16, so the
+// high nibble moves down first; the largest sum is then 16 x 12 x 127. To dequantise, a code picks
+// its float from the block's palette.
+#include "tq2_0/neon_dot.h"
+
+PB_INLINE int32x4_t part_dot(const block_tq2_0 *x, int part, const block_q8_K *y) {
+    (void)part;
+    int16x8_t ones = -bias_of(y), fours = vdupq_n_s16(0);
+    PB_UNROLL
+    for (int m = 0; m < 64; m += 16) {
+        const uint8x16_t low = vld1q_u8(x->qs + m), high = low >> 4;
+        ones = add_products(ones, as_signed(low & 0x03), activations_of(y, m, 0));
+        fours = add_products(fours, as_signed(low & 0x0c), activations_of(y, m, 1));
+        ones = add_products(ones, as_signed(high & 0x03), activations_of(y, m, 2));
+        fours = add_products(fours, as_signed(high & 0x0c), activations_of(y, m, 3));
+    }
+    return vpaddlq_s16(vsraq_n_s16(ones, fours, 2));
+}
+
+#include "common/neon_rows.h"
+
+EXPORT_DOT_AND_GEMV();
+
+static void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
+    const block_tq2_0 *x = blocks;
+    for (int64_t i = 0; i < n / 256; i++, y += 256) {
+        const uint8x16_t palette = ternary_palette(x[i].d);
+        for (int m = 0; m < 64; m += 16) {
+            const uint8x16_t bytes = vld1q_u8(x[i].qs + m);
+            PB_UNROLL
+            for (int k = 0; k < 4; k++) {
+                const uint8x16_t moved = k == 0 ? bytes << 2 : bytes >> (2 * k - 2);
+                store_from_palette(y + m / 32 * 128 + 32 * k + m % 32, moved & 0x0c, palette);
+            }
+        }
+    }
+}
+PB_EXPORT(dequant);
