@@ -17,7 +17,7 @@ PB_INLINE void store_trits(uint8_t *trits, uint8x16_t heads, uint8x16_t tails) {
     static const uint8_t fields_of[32] = {PB_TABLE_32(TRIT_FIELDS, 0)};
     static const uint8_t source[80] = {TABLE_80(TRIT_SOURCE)};
     static const int8_t shift[80] = {TABLE_80(TRIT_SHIFT)};
-    const uint8x16x2_t table = {{vld1q_u8(fields_of), vld1q_u8(fields_of + 16)}};
+    const uint8x16x2_t table = vld1q_u8_x2(fields_of);
     const uint8x16x2_t fields = {{vqtbl1q_u8(table.val[0], heads), vqtbl2q_u8(table, tails)}};
     PB_UNROLL
     for (int i = 0; i < 80; i += 16) {
@@ -28,7 +28,8 @@ PB_INLINE void store_trits(uint8_t *trits, uint8x16_t heads, uint8x16_t tails) {
 
 // 19/512 exceeds 1/27 by so little that the quotient is right for every byte.
 PB_INLINE void store_trits_of_numbers(uint8_t *trits, uint8x16_t numbers) {
-    const uint8x16_t heads = multiply_high(numbers, 19) >> 1;
+    uint8x16_t fractions = numbers;
+    const uint8x16_t heads = carry_out(&fractions, 19) >> 1;
     store_trits(trits, heads, vmlsq_u8(numbers, heads, opaque(vdupq_n_u8(27))));
 }
 

@@ -15,16 +15,23 @@ PB_INLINE uint8x16_t opaque(uint8x16_t bytes) {
     return bytes;
 }
 
-// Two additions run on any pipe; the multiply that a compiler would prefer runs on half of them.
-PB_INLINE uint8x16_t tripled(uint8x16_t bytes) {
-    return bytes + opaque(bytes + opaque(bytes));
+// Keeps the compiler from starting a whole unrolled loop's loads at once, and spilling them.
+PB_INLINE void schedule_fence(void) {
+    __asm__ volatile("" ::: "memory");
 }
 
-// floor(bytes x factor / 256).
-PB_INLINE uint8x16_t multiply_high(uint8x16_t bytes, uint8_t factor) {
+// Doubling and adding keeps off the multiplier, which a compiler would prefer.
+PB_INLINE uint8x16_t tripled(uint8x16_t bytes) {
+    return bytes + opaque(bytes + bytes);
+}
+
+// Multiplies fractions of 256 by `factor`, and returns the integer parts that this carries out.
+PB_INLINE uint8x16_t carry_out(uint8x16_t *fractions, uint8_t factor) {
     const uint8x16_t factors = vdupq_n_u8(factor);
-    return vuzp2q_u8((uint8x16_t)vmull_u8(vget_low_u8(bytes), vget_low_u8(factors)),
-                     (uint8x16_t)vmull_high_u8(bytes, factors));
+    const uint8x16_t low = (uint8x16_t)vmull_u8(vget_low_u8(*fractions), vget_low_u8(factors));
+    const uint8x16_t high = (uint8x16_t)vmull_high_u8(*fractions, factors);
+    *fractions = vuzp1q_u8(low, high);
+    return vuzp2q_u8(low, high);
 }
 
 // The lowest, or the highest, byte of each of 16 words.
@@ -76,29 +83,47 @@ PB_INLINE void store_from_palette(float *y, uint8x16_t offsets, uint8x16_t palet
     }
 }
 
-// Four lanes that add up to the dot product of 32 weights and 32 activations. No weight's magnitude
-// exceeds `largest`.
+// An accumulator for products of bytes. Without dotprod its lanes are 16 bits wide, and each call
+// of add_products adds two products to each: the caller must widen it before it overflows.
 #ifdef __ARM_FEATURE_DOTPROD
-PB_INLINE int32x4_t dot_32(int8x16x2_t weights, int8x16x2_t activations, int largest) {
+typedef int32x4_t small_sums;
+
+PB_INLINE small_sums add_products(small_sums sums, int8x16_t a, int8x16_t b) {
+    return vdotq_s32(sums, a, b);
+}
+
+PB_INLINE int32x4_t widened(small_sums sums) {
+    return sums;
+}
+
+// Adds the dot product of 32 weights, none of a magnitude above `largest`, and 32 activations.
+PB_INLINE int32x4_t add_dot_32(int32x4_t sums, int8x16x2_t weights, int8x16x2_t activations,
+                               int largest) {
     (void)largest;
-    const int32x4_t first = vdotq_s32(vdupq_n_s32(0), weights.val[0], activations.val[0]);
-    return vdotq_s32(first, weights.val[1], activations.val[1]);
+    sums = add_products(sums, weights.val[0], activations.val[0]);
+    return add_products(sums, weights.val[1], activations.val[1]);
 }
 #else
-// Adds two products to each 16-bit lane.
-PB_INLINE int16x8_t add_products(int16x8_t sums, int8x16_t a, int8x16_t b) {
+typedef int16x8_t small_sums;
+
+PB_INLINE small_sums add_products(small_sums sums, int8x16_t a, int8x16_t b) {
     return vmlal_high_s8(vmlal_s8(sums, vget_low_s8(a), vget_low_s8(b)), a, b);
 }
 
-PB_INLINE int16x8_t products(int8x16_t a, int8x16_t b) {
+PB_INLINE int32x4_t widened(small_sums sums) {
+    return vpaddlq_s16(sums);
+}
+
+PB_INLINE small_sums products(int8x16_t a, int8x16_t b) {
     return vmlal_high_s8(vmull_s8(vget_low_s8(a), vget_low_s8(b)), a, b);
 }
 
-PB_INLINE int32x4_t dot_32(int8x16x2_t weights, int8x16x2_t activations, int largest) {
-    const int16x8_t first = products(weights.val[0], activations.val[0]);
+PB_INLINE int32x4_t add_dot_32(int32x4_t sums, int8x16x2_t weights, int8x16x2_t activations,
+                               int largest) {
+    const small_sums first = products(weights.val[0], activations.val[0]);
     if (4 * largest * 127 <= INT16_MAX)
-        return vpaddlq_s16(add_products(first, weights.val[1], activations.val[1]));
-    return vpadalq_s16(vpaddlq_s16(first), products(weights.val[1], activations.val[1]));
+        return vpadalq_s16(sums, add_products(first, weights.val[1], activations.val[1]));
+    return vpadalq_s16(vpadalq_s16(sums, first), products(weights.val[1], activations.val[1]));
 }
 #endif
 

@@ -69,6 +69,7 @@ PB_INLINE void add_columns(int32x4_t prefixes[FIELDS], uint8x16_t bytes, int8x16
                       : lane == 1 ? vdotq_laneq_s32(prefixes[k], masked, activations, 1)
                       : lane == 2 ? vdotq_laneq_s32(prefixes[k], masked, activations, 2)
                                   : vdotq_laneq_s32(prefixes[k], masked, activations, 3);
+        __asm__ volatile("" : "+w"(prefixes[k])); // keeps this order, which needs few registers
     }
 }
 
@@ -83,8 +84,9 @@ PB_INLINE float field_unit(int field) {
     return field > 0 ? (float)CODE_STEP / (float)place_value(field) : 1;
 }
 
-PB_INLINE void add_part(float32x4_t totals[QUADS], const tile_block *x, int part,
-                        const activation_block *y) {
+// Sets the block's totals on its first part, and adds to them on the others.
+PB_INLINE void add_tile_part(float32x4_t totals[QUADS], const tile_block *x, int part,
+                             const activation_block *y) {
     const int32x4_t sum = activation_sum(y);
     int32x4_t prefixes[VECTORS][FIELDS];
     PB_UNROLL
@@ -100,15 +102,29 @@ PB_INLINE void add_part(float32x4_t totals[QUADS], const tile_block *x, int part
             PB_UNROLL
             for (int v = 0; v < VECTORS; v++)
                 add_columns(prefixes[v], vld1q_u8(columns[lane][v]), activations, lane);
+            schedule_fence();
         }
     }
 
+    const float scale = SCALE_OF(*y);
     PB_UNROLL
     for (int quad = 0; quad < QUADS; quad++) {
-        const int32x4_t sums = field_sum(prefixes[quad / FIELDS], quad % FIELDS, sum);
-        const float32x4_t scales = floats_from_halves(vld1_u16(x->d + 4 * quad)) * SCALE_OF(*y);
-        totals[quad] = vfmaq_f32(totals[quad], vcvtq_f32_s32(sums), scales);
+        const float32x4_t sums =
+            vcvtq_f32_s32(field_sum(prefixes[quad / FIELDS], quad % FIELDS, sum));
+        totals[quad] = part == 0 ? sums * scale : vfmaq_n_f32(totals[quad], sums, scale);
     }
+}
+
+PB_INLINE void add_tile_block(float32x4_t totals[QUADS], const tile_block *x,
+                              const activation_block *y) {
+    float32x4_t unscaled[QUADS] = {0};
+    PB_UNROLL
+    for (int part = 0; part < PARTS; part++)
+        add_tile_part(unscaled, x, part, y + part);
+    PB_UNROLL
+    for (int quad = 0; quad < QUADS; quad++)
+        totals[quad] =
+            vfmaq_f32(totals[quad], unscaled[quad], floats_from_halves(vld1_u16(x->d + 4 * quad)));
 }
 
 static void gemv(int64_t n, int64_t rows, float *s, const void *repacked, const void *activations) {
@@ -116,11 +132,8 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *repacked, const 
     for (; rows >= PB_TILE_ROWS; rows -= PB_TILE_ROWS, s += PB_TILE_ROWS) {
         const activation_block *y = activations;
         float32x4_t totals[QUADS] = {0};
-        for (int64_t i = 0; i < n / BLOCK_WEIGHTS; i++, x++) {
-#pragma GCC unroll 1
-            for (int part = 0; part < PARTS; part++)
-                add_part(totals, x, part, y++);
-        }
+        for (int64_t i = 0; i < n / BLOCK_WEIGHTS; i++, y += PARTS)
+            add_tile_block(totals, x++, y);
         PB_UNROLL
         for (int quad = 0; quad < QUADS; quad++)
             vst1q_f32(s + 4 * quad, totals[quad] * field_unit(quad % FIELDS));

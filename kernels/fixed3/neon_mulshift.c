@@ -4,10 +4,9 @@
 #include "fixed3/neon_steps.h"
 
 PB_INLINE void unpack_step(const uint8_t *restrict bytes, uint8_t *restrict trits) {
-    const uint8x16_t fractions = vld1q_u8(bytes), nine = vdupq_n_u8(9);
-    const uint8x16_t low = (uint8x16_t)vmull_u8(vget_low_u8(fractions), vget_low_u8(nine));
-    const uint8x16_t high = (uint8x16_t)vmull_high_u8(fractions, nine);
-    store_trits(trits, vuzp2q_u8(low, high), multiply_high(vuzp1q_u8(low, high), 27));
+    uint8x16_t fractions = vld1q_u8(bytes);
+    const uint8x16_t heads = carry_out(&fractions, 9), tails = carry_out(&fractions, 27);
+    store_trits(trits, heads, tails);
 }
 
 static void unpack(const void *in, void *out, int64_t n) {

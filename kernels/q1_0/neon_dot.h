@@ -20,11 +20,11 @@ PB_INLINE int8x16_t negated_weights(uint8x16_t bytes, int first) {
     return as_signed(opaque(vtstq_u8(copies, opaque(bit_of_weight))) | 1);
 }
 
-PB_INLINE int32x4_t part_dot(const block_q1_0 *x, int part, const block_q8_0 *y) {
+PB_INLINE int32x4_t add_part(int32x4_t sums, const block_q1_0 *x, int part, const block_q8_0 *y) {
     const uint8x16_t bytes = vld1q_u8(x->qs);
     const int8x16x2_t weights = {
         {negated_weights(bytes, 32 * part), negated_weights(bytes, 32 * part + 16)}};
-    return dot_32(weights, load_32(y->qs), 1);
+    return add_dot_32(sums, weights, load_32(y->qs), 1);
 }
 
 #include "common/neon_rows.h"

@@ -10,9 +10,9 @@ typedef block_q4 weight_block;
 typedef block_q8_0 activation_block;
 enum { PARTS = 1, SUM_FACTOR = VALUE_FACTOR };
 
-PB_INLINE int32x4_t part_dot(const block_q4 *x, int part, const block_q8_0 *y) {
+PB_INLINE int32x4_t add_part(int32x4_t sums, const block_q4 *x, int part, const block_q8_0 *y) {
     (void)part;
-    return dot_32(values(vld1q_u8(x->qs)), load_32(y->qs), 8 * VALUE_FACTOR);
+    return add_dot_32(sums, values(vld1q_u8(x->qs)), load_32(y->qs), 8 * VALUE_FACTOR);
 }
 
 #include "common/neon_rows.h"
@@ -20,7 +20,7 @@ PB_INLINE int32x4_t part_dot(const block_q4 *x, int part, const block_q8_0 *y) {
 static inline void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
     const block_q4 *x = blocks;
     for (int64_t i = 0; i < n / 32; i++, y += 32) {
-        const float d = float_from_half(x[i].d) * (1.0f / VALUE_FACTOR);
+        const float d = float_from_half(x[i].d) * (1.0f / (float)VALUE_FACTOR);
         const int8x16x2_t weights = values(vld1q_u8(x[i].qs));
         store_scaled(y, weights.val[0], d);
         store_scaled(y + 16, weights.val[1], d);

@@ -15,7 +15,12 @@ typedef block_q8_K activation_block;
 PB_INLINE uint8x16_t fractions_at(int k, uint8x16_t first, uint8x16_t previous) {
     if (k % 2)
         return tripled(previous);
-    return first * opaque(vdupq_n_u8(k == 2 ? 9 : 81));
+    // Written out, because compilers turn a multiply by a constant into longer sequences.
+    uint8x16_t product;
+    __asm__("mul %0.16b, %1.16b, %2.16b"
+            : "=w"(product)
+            : "w"(first), "w"(vdupq_n_u8(k == 2 ? 9 : 81)));
+    return product;
 }
 
 // x(0) of the 16 bytes from qs[m].

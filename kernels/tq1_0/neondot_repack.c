@@ -4,7 +4,7 @@
 //
 // A tile is six such groups; the rows that are left stay as stored.
 #include "fixed3/steps.h"
-#include "tq1_0/neondot_carry.h"
+#include "tq1_0/neon_lut.h"
 
 enum { GROUP_ROWS = 5 };
 
@@ -63,6 +63,7 @@ PB_INLINE void group_dots(int64_t blocks, float *s, const group_block *x, const 
                 fractions = fractions_at(k, first, fractions);
                 sums[k] = vdotq_s32(sums[k], as_signed(fractions), activations);
             }
+            schedule_fence();
         }
         const int32x4_t pairs = vpaddq_s32(sums[4], sums[5]);
         const int32x4_t s0123 = sum_each(sums), s4545 = vpaddq_s32(pairs, pairs);
@@ -70,8 +71,8 @@ PB_INLINE void group_dots(int64_t blocks, float *s, const group_block *x, const 
                                floats_from_halves(vld1_u16(x->d)) * y->d);
         fifth += (float)(3 * s4545[0] - s4545[1]) * (float_from_half(x->d[4]) * y->d);
     }
-    vst1q_f32(s, first_four * (1.0f / SUM_FACTOR));
-    s[4] = fifth * (1.0f / SUM_FACTOR);
+    vst1q_f32(s, first_four * (1.0f / 256));
+    s[4] = fifth * (1.0f / 256);
 }
 
 static void gemv(int64_t n, int64_t rows, float *s, const void *repacked, const void *y) {

@@ -3,7 +3,7 @@
 // its float from the block's palette.
 #include "tq2_0/neon_dot.h"
 
-PB_INLINE int32x4_t part_dot(const block_tq2_0 *x, int part, const block_q8_K *y) {
+PB_INLINE int32x4_t add_part(int32x4_t sums, const block_tq2_0 *x, int part, const block_q8_K *y) {
     (void)part;
     int16x8_t ones = -bias_of(y), fours = vdupq_n_s16(0);
     PB_UNROLL
@@ -14,12 +14,13 @@ PB_INLINE int32x4_t part_dot(const block_tq2_0 *x, int part, const block_q8_K *y
         ones = add_products(ones, as_signed(high & 0x03), activations_of(y, m, 2));
         fours = add_products(fours, as_signed(high & 0x0c), activations_of(y, m, 3));
     }
-    return vpaddlq_s16(vsraq_n_s16(ones, fours, 2));
+    return sums + vpaddlq_s16(vsraq_n_s16(ones, fours, 2));
 }
 
 #include "common/neon_rows.h"
 
-EXPORT_DOT_AND_GEMV();
+PB_EXPORT_DOT(row_dot);
+PB_EXPORT_GEMV_BY_ROWS(row_dot);
 
 static void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
     const block_tq2_0 *x = blocks;

@@ -1,4 +1,5 @@
 // Fields in place, with sdot, on the rows as stored.
 #include "tq2_0/neondot_inplace.h"
 
-EXPORT_DOT_AND_GEMV();
+PB_EXPORT_DOT(row_dot);
+PB_EXPORT_GEMV_BY_ROWS(row_dot);

@@ -3,9 +3,9 @@
 
 #include "tq2_0/neon_dot.h"
 
-PB_INLINE int32x4_t part_dot(const block_tq2_0 *x, int part, const block_q8_K *y) {
+PB_INLINE int32x4_t add_part(int32x4_t sums, const block_tq2_0 *x, int part, const block_q8_K *y) {
     (void)part;
-    int32x4_t ones = vdupq_n_s32(0), fours = ones, sixteens = ones;
+    int32x4_t ones = sums + vpaddlq_s16(-bias_of(y)), fours = vdupq_n_s32(0), sixteens = fours;
     PB_UNROLL
     for (int m = 0; m < 64; m += 16) {
         const uint8x16_t bytes = vld1q_u8(x->qs + m);
@@ -14,7 +14,7 @@ PB_INLINE int32x4_t part_dot(const block_tq2_0 *x, int part, const block_q8_K *y
         sixteens = vdotq_s32(sixteens, as_signed(bytes & 0x30), activations_of(y, m, 2));
         ones = vdotq_s32(ones, as_signed(bytes >> 6), activations_of(y, m, 3));
     }
-    return vsraq_n_s32(vsraq_n_s32(ones, fours, 2), sixteens, 4) - vpaddlq_s16(bias_of(y));
+    return vsraq_n_s32(vsraq_n_s32(ones, fours, 2), sixteens, 4);
 }
 
 #include "common/neon_rows.h"
