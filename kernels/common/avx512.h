@@ -1,0 +1,72 @@
+// Steps that AVX-512 kernels share. All of them run on Skylake-X.
+#pragma once
+
+#include "common/scalar.h"
+
+#include <immintrin.h>
+
+typedef uint8_t u8x64 __attribute__((vector_size(64)));
+typedef uint16_t u16x32 __attribute__((vector_size(64)));
+typedef uint32_t u32x16 __attribute__((vector_size(64)));
+typedef uint64_t u64x8 __attribute__((vector_size(64)));
+
+// The vector whose element i is f(i). It folds to a constant, also where f uses the counter of an
+// unrolled loop.
+#define BYTES(f) ((__m512i)(u8x64){PB_TABLE_64((uint8_t)f, 0)})
+#define WORDS(f) ((__m512i)(u16x32){PB_TABLE_32((uint16_t)f, 0)})
+#define DWORDS(f) ((__m512i)(u32x16){PB_TABLE_16((uint32_t)f, 0)})
+#define QWORDS(f) ((__m512i)(u64x8){PB_TABLE_4((uint64_t)f, 0), PB_TABLE_4((uint64_t)f, 4)})
+#define FLOATS(f) ((__m512){PB_TABLE_16((float)f, 0)})
+
+PB_INLINE __mmask64 first_bytes(int64_t count) {
+    return count >= 64 ? ~0ULL : count <= 0 ? 0 : (1ULL << count) - 1;
+}
+
+// Up to 64 bytes from `offset`, of a buffer of `size` bytes; zeros past its end. A masked-off byte
+// cannot fault, so one body serves a main loop, where the mask folds away, and its tail.
+PB_INLINE __m512i load_within(const void *buffer, int64_t offset, int64_t size) {
+    const char *from = (const char *)buffer + offset;
+    if (__builtin_constant_p(size - offset) && size - offset >= 64)
+        return _mm512_loadu_si512(from);
+    return _mm512_maskz_loadu_epi8(first_bytes(size - offset), from);
+}
+
+PB_INLINE void store_within(void *buffer, int64_t offset, int64_t size, __m512i bytes) {
+    char *to = (char *)buffer + offset;
+    if (__builtin_constant_p(size - offset) && size - offset >= 64)
+        _mm512_storeu_si512(to, bytes);
+    else
+        _mm512_mask_storeu_epi8(to, first_bytes(size - offset), bytes);
+}
+
+// Repeating 4 to 32 bytes across a vector is done by the load unit, at no cost in shuffles.
+PB_INLINE __m512i repeat_4_bytes(const void *from) {
+    return _mm512_broadcastd_epi32(_mm_loadu_si32(from));
+}
+
+PB_INLINE __m512i repeat_8_bytes(const void *from) {
+    return _mm512_broadcastq_epi64(_mm_loadl_epi64(from));
+}
+
+PB_INLINE __m512i repeat_16_bytes(const void *from) {
+    return _mm512_broadcast_i32x4(_mm_loadu_si128(from));
+}
+
+PB_INLINE __m512i repeat_32_bytes(const void *from) {
+    return _mm512_broadcast_i64x4(_mm256_loadu_si256(from));
+}
+
+PB_INLINE __m512 repeat_half(uint16_t half) {
+    return _mm512_cvtph_ps(_mm256_set1_epi16((short)half));
+}
+
+// 16 bytes, one in each dword, at byte `position` of it.
+PB_INLINE __m512i spread_bytes(const void *from, int position) {
+#define SOURCE(i) ((i) % 4 == position ? (i) / 4 : 0x80)
+    return _mm512_shuffle_epi8(repeat_16_bytes(from), BYTES(SOURCE));
+#undef SOURCE
+}
+
+PB_INLINE int power_of_3(int k) {
+    return (k & 1 ? 3 : 1) * (k & 2 ? 9 : 1) * (k & 4 ? 81 : 1) * (k & 8 ? 6561 : 1);
+}
