@@ -1,0 +1,45 @@
+// The 512-bit vectors of the dot and gemv loops, whatever multiplies them.
+#pragma once
+
+#include "common/avx512.h"
+
+typedef __m512i ints;
+typedef __m512 floats;
+enum { LANES = 16 };
+
+PB_INLINE ints load_ints(const void *from) {
+    return _mm512_loadu_si512(from);
+}
+
+PB_INLINE ints repeat_int(int32_t value) {
+    return _mm512_set1_epi32(value);
+}
+
+PB_INLINE ints add_ints(ints a, ints b) {
+    return _mm512_add_epi32(a, b);
+}
+
+PB_INLINE ints shift_down(ints a, int bits) {
+    return _mm512_srai_epi32(a, (unsigned char)bits);
+}
+
+PB_INLINE floats load_halves(const void *from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256(from));
+}
+
+PB_INLINE floats add_scaled(floats total, ints sums, floats scales) {
+    return _mm512_fmadd_ps(_mm512_cvtepi32_ps(sums), scales, total);
+}
+
+PB_INLINE float sum_of_lanes(floats total) {
+    return _mm512_reduce_add_ps(total);
+}
+
+// Lane 3 of `four`, in every lane.
+PB_INLINE floats repeat_last(__m128 four) {
+    return _mm512_permutexvar_ps(_mm512_set1_epi32(3), _mm512_castps128_ps512(four));
+}
+
+PB_INLINE ints extend_with_zeros(__m256i half) {
+    return _mm512_zextsi256_si512(half);
+}

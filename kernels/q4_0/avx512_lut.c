@@ -1,0 +1,17 @@
+// A block has only 16 possible weights, and they fit one register: scale those, and let vpermps
+// pick among them. It reads just the low four bits of an index, so nothing is masked or converted.
+#include "q4_0/avx512_loops.h"
+
+#define VALUE(nibble) ((nibble)-8)
+
+PB_INLINE void dequant_block(const uint8_t *qs, __m512 scale, float *y) {
+    const __m512 weights = FLOATS(VALUE) * scale;
+    const __m512i bytes = spread_bytes(qs, 0);
+    _mm512_storeu_ps(y, _mm512_permutexvar_ps(bytes, weights));
+    _mm512_storeu_ps(y + 16, _mm512_permutexvar_ps(_mm512_srli_epi32(bytes, 4), weights));
+}
+
+static void dequant(const void *x, float *y, int64_t n) {
+    dequant_blocks(dequant_block, 1, x, y, n);
+}
+PB_EXPORT(dequant);
