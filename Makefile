@@ -1,8 +1,31 @@
+# make          builds build/packbench and build/libpackbench.so, and installs nothing
+# make run      verifies, times and plots; ARGS='tq1_0 --size l1' goes to `packbench run`
+# make claims   tests the articles' claims
+# make test     runs every test
+# CC, CXX, CFLAGS and BUILD (the output folder) work as usual; V=1 shows the commands.
+
 BUILD ?= build
-MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 .DELETE_ON_ERROR:
-.PHONY: all clean FORCE
-all: $(BUILD)/libpackbench.so
+.PHONY: all run claims test clean FORCE
+
+all: $(BUILD)/packbench
+
+# The build is a second make, which sees what deps.sh has just installed.
+run claims:
+	@scripts/deps.sh run
+	@$(MAKE) all
+	$(BUILD)/packbench $@ $(ARGS)
+
+test:
+	@scripts/deps.sh test
+	@BUILD='$(BUILD)' scripts/test.sh
+
+clean:
+	rm -rf $(BUILD)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual
 C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
@@ -10,26 +33,14 @@ QUIET := $(if $(V),,@)
 COMPILE = $(QUIET)mkdir -p $(@D) && $(CC) -c $< -o $@ -MMD -MP -std=gnu11 -D_GNU_SOURCE -Ikernels \
           $(C_WARNINGS) $(WERROR) $(CPPFLAGS)
 
-include kernels/kernels.mk
+# $(call update,TEXT) writes the target only if that changes it.
+update = @mkdir -p $(@D) && echo '$(1)' | { cmp -s - $@ || echo '$(1)' >$@; }
 
-# Changes when the compiler or its flags do, so that no object outlives them.
+# No object outlives the compiler or the flags that made it.
 $(BUILD)/flags: FORCE
-	@mkdir -p $(@D) && echo '$(CC) $(KERNEL_FLAGS) $(CFLAGS) $(WERROR)' >$@.new && \
-	  { cmp -s $@.new $@ || cp $@.new $@; }
+	$(call update,$(CC) $(KERNEL_FLAGS) $(CFLAGS) $(WERROR))
 
-$(BUILD)/libpackbench.so: $(KERNEL_OBJECTS)
-	$(QUIET)$(CC) -shared -Wl,-Bsymbolic -o $@ $^ $(CFLAGS) $(LDFLAGS) -lm
-
-$(BUILD)/harness/%.o: harness/%.c $(BUILD)/flags
-	$(COMPILE) -Iharness -O3 -g -ffp-contract=off $(CFLAGS)
-
-# The verifier with libc alone, static, for emulators.
-STANDALONE := $(wildcard harness/verify/*.c) harness/inputs/generate.c harness/sources/kernel.c \
-              harness/platform/process.c harness/platform/guarded.c harness/tests/standalone_verify.c
-$(BUILD)/standalone-verify: $(STANDALONE:%.c=$(BUILD)/%.o) $(KERNEL_OBJECTS)
-	$(QUIET)$(CC) -static -o $@ $^ $(CFLAGS) -lm
-
-clean:
-	rm -rf $(BUILD)
+include kernels/kernels.mk
+include harness/harness.mk
 
 -include $(shell find $(BUILD)/kernels $(BUILD)/harness -name '*.d' 2>/dev/null)

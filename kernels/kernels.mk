@@ -1,6 +1,6 @@
 # Builds kernels/ into objects. A file's path is all that is known of it: kernels/FORMAT/ISA_NAME.c.
 
-ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 ISAS_x86_64 := avx2 avx2vnni avx512bw avx512
 ISAS_aarch64 := neon neondot
 AUTO_x86_64 := autoavx2 autoavx512
@@ -46,3 +46,10 @@ $(foreach folder,$(patsubst kernels/%/format.c,%,$(wildcard kernels/*/format.c))
 KERNEL_OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(wildcard kernels/*.c))
 $(BUILD)/kernels/%.o: kernels/%.c $(BUILD)/flags
 	$(KERNEL_COMPILE) -DPB_BUILD_FLAGS='"$(strip $(KERNEL_FLAGS) $(filter-out -I% -L%,$(CFLAGS)))"'
+
+# The list is a prerequisite so that deleting a file takes its kernels out of the library.
+$(BUILD)/kernel-list: FORCE
+	$(call update,$(KERNEL_OBJECTS))
+
+$(BUILD)/libpackbench.so: $(KERNEL_OBJECTS) $(BUILD)/kernel-list
+	$(QUIET)$(CC) -shared -Wl,-Bsymbolic -o $@ $(KERNEL_OBJECTS) $(CFLAGS) $(LDFLAGS) -lm

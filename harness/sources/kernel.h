@@ -25,6 +25,7 @@ typedef struct {
     int row_multiple; // a gemv that takes only such row counts; else 1
     bool relocatable; // a fresh copy of its library needs no setting up
     const Deviation *deviation;
+    const char *caveat; // goes wherever its figures go
 } Kernel;
 
 // One piece of work. Ops other than dot and gemv have one row and no activations.

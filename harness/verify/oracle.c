@@ -140,7 +140,7 @@ static void add_block(RowSum *row, const int8_t *weights, double scale, int bias
 static double tolerance_of(const RowSum *row) {
     int exponent;
     if (fabs(frexp(row->common_scale, &exponent)) == 0.5 &&
-        row->magnitude < fabs(row->common_scale) * EXACT_BELOW)
+        row->magnitude < fabs(row->common_scale) * (double)EXACT_BELOW)
         return 0;
     return (double)(row->terms + 4) * 0x1p-23 * row->magnitude;
 }

@@ -1,0 +1,44 @@
+// A command, and the options that it takes. Each file in this folder adds its own with COMMAND.
+#pragma once
+
+#include "runs/table.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    char **arguments;
+    Style style;
+    char **kernels, *ggml, **without; // KERNEL_OPTIONS
+    char *model;
+    uint64_t seed;
+    int cpu; // -1 to choose one
+    char *dir;
+    char *sizes, *baseline, *events; // the rest are TIMING_OPTIONS
+    int threads, offset;
+    int64_t row_weights, rows;
+    double seconds; // 0 for the default
+} Options;
+
+typedef enum {
+    KERNEL_OPTIONS = 1 << 0,
+    MODEL_OPTION = 1 << 1,
+    SEED_OPTION = 1 << 2,
+    CPU_OPTION = 1 << 3,
+    DIR_OPTION = 1 << 4,
+    TIMING_OPTIONS = 1 << 5,
+} OptionSet;
+
+typedef struct {
+    int order; // in the help
+    const char *name, *arguments, *summary, *examples;
+    OptionSet options;
+    int (*run)(const Options *options); // returns the exit status
+} Command;
+
+#define COMMAND(...)                                                                               \
+    static const Command command = {__VA_ARGS__};                                                  \
+    static const Command *const command_entry __attribute__((used, section("commands"))) = &command
+
+// `argv` starts at the command's name. Bad usage is an error.
+Options options_parse(const Command *command, char **argv);
+void options_clear(Options *options);

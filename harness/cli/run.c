@@ -1,0 +1,72 @@
+#include "cli/session.h"
+#include "platform/fail.h"
+#include "report/store.h"
+#include "report/text.h"
+#include "runs/folder.h"
+#include "runs/summarize.h"
+
+static GArray *choose_sizes(const Session *session) {
+    const Options *options = session->options;
+    GArray *sizes = options->rows ? sizes_of_shape(options->rows, options->row_weights)
+                                  : sizes_parse(options->sizes, &session->conditions.caches);
+    if (session->tensors->len == 0)
+        return sizes;
+    GArray *with_values =
+        sizes_from_model(session->tensors, options->rows || options->sizes ? sizes : NULL);
+    g_array_unref(sizes);
+    return with_values;
+}
+
+static void print_run(const Run *run, Style style) {
+    g_autoptr(Table) summary = run_summary(run);
+    if (style == AS_CSV) {
+        table_print(summary, style, stdout);
+    } else if (style == AS_JSON) {
+        json_auto_t *whole =
+            json_pack("{s:O, s:o}", "run", run->facts, "results", table_to_json(summary));
+        print_json(whole, stdout);
+    } else {
+        print_report(run, style, stdout);
+    }
+    fflush(stdout);
+}
+
+static int run_command(const Options *options) {
+    g_autoptr(Session) session = session_new(options);
+    g_autoptr(GPtrArray) matched = session_match(session, options->arguments, false);
+    g_autoptr(GArray) sizes = choose_sizes(session);
+    session_choose(session, matched);
+    session_add_baselines(session);
+    session_prepare_timing(session, sizes);
+    g_autofree char *path = folder_choose(options->dir, "run");
+
+    table_free(session_verify(session));
+    session_print_warnings(session);
+    g_autoptr(GPtrArray) groups = session_time(session, sizes);
+    if (groups->len > 0) {
+        const Counters *counters = session->conditions.counters;
+        g_autoptr(Run) run = summarize(groups, counters, session_facts(session));
+        g_autoptr(Table) samples = samples_table(groups, counters);
+        folder_begin(path);
+        store_run(run, samples);
+        folder_commit(run->facts);
+        print_run(run, options->style);
+        fprintf(stderr, "Tables and plots are in %s\n", path);
+    }
+    for (guint i = 0; i < session->wrong->len; i++)
+        fprintf(stderr, "WRONG, and so not ranked: %s\n",
+                ((const Kernel *)session->wrong->pdata[i])->name);
+    return session->wrong->len ? EXIT_WRONG_KERNEL : 0;
+}
+
+COMMAND(.order = 1, .name = "run", .arguments = "[PATTERN...]",
+        .summary = "Verify, time and rank kernels, and store tables and plots",
+        .examples = "A PATTERN is a glob on FORMAT/OP/VARIANT, and selects all beneath it.\n\n"
+                    "Examples:\n"
+                    "  packbench run\n"
+                    "  packbench run tq1_0/dot --size l1 --ggml ../llama.cpp/build\n"
+                    "  packbench run --kernel tq1_0/dot=mine.c:my_dot\n"
+                    "  packbench run '*/gemv' --size dram --threads 2 -o md",
+        .options = KERNEL_OPTIONS | MODEL_OPTION | SEED_OPTION | CPU_OPTION | DIR_OPTION |
+                   TIMING_OPTIONS,
+        .run = run_command);

@@ -1,0 +1,249 @@
+#include "cli/session.h"
+
+#include "cli/progress.h"
+#include "measure/measure.h"
+#include "measure/plan.h"
+#include "platform/fail.h"
+#include "report/text.h"
+#include "runs/facts.h"
+#include "sources/ggml.h"
+#include "sources/user.h"
+
+#include <errno.h>
+
+Session *session_new(const Options *options) {
+    Session *session = g_new(Session, 1);
+    *session = (Session){.options = options,
+                         .cpus = machine_cpus(options->cpu),
+                         .catalog = catalog_new(options->without),
+                         .tensors = g_array_new(false, false, sizeof(Tensor)),
+                         .kernels = g_ptr_array_new(),
+                         .wrong = g_ptr_array_new()};
+    session->conditions = (Conditions){.seed = options->seed,
+                                       .cpus = (const int *)(void *)session->cpus->data,
+                                       .threads = options->threads,
+                                       .row_weights = options->row_weights,
+                                       .offset = options->offset,
+                                       .features = session->catalog->features};
+    session->conditions.caches = machine_caches(session->conditions.cpus[0]);
+    if (options->ggml)
+        catalog_add_ggml(session->catalog, options->ggml);
+    for (char **spec = options->kernels; spec && *spec; spec++)
+        catalog_add_user_kernel(session->catalog, *spec);
+    return session;
+}
+
+void session_free(Session *session) {
+    catalog_free(session->catalog);
+    g_array_unref(session->tensors);
+    g_ptr_array_unref(session->kernels);
+    g_ptr_array_unref(session->wrong);
+    g_array_unref(session->cpus);
+    g_clear_pointer(&session->conditions.counters, counters_free);
+    g_free(session);
+}
+
+static bool is_users(const Kernel *kernel) {
+    return strcmp(kernel->isa, USER_ISA) == 0;
+}
+
+static bool rivals_a_users(const Catalog *catalog, const Kernel *kernel) {
+    for (guint i = 0; i < catalog->kernels->len; i++)
+        if (is_users(catalog->kernels->pdata[i]) &&
+            kernels_share_work(catalog->kernels->pdata[i], kernel))
+            return true;
+    return false;
+}
+
+static bool is_in_model(const GArray *tensors, const Kernel *kernel) {
+    for (guint i = 0; i < tensors->len; i++)
+        if (strcmp(g_array_index(tensors, Tensor, i).format->family, kernel->format->family) == 0)
+            return true;
+    return false;
+}
+
+GPtrArray *session_match(const Session *session, char *const *patterns, bool everything) {
+    const Catalog *catalog = session->catalog;
+    g_autoptr(GPtrArray) named = catalog_match(catalog, patterns);
+    GPtrArray *matched = g_ptr_array_new();
+    for (guint i = 0; i < catalog->kernels->len; i++) {
+        Kernel *kernel = catalog->kernels->pdata[i];
+        const bool wanted = *patterns ? is_users(kernel) || g_ptr_array_find(named, kernel, NULL)
+                            : session->options->kernels ? rivals_a_users(catalog, kernel)
+                            : session->tensors->len     ? is_in_model(session->tensors, kernel)
+                                                        : everything || !kernel->format->on_request;
+        if (wanted)
+            g_ptr_array_add(matched, kernel);
+    }
+    return matched;
+}
+
+static bool can_run(const Session *session, const Kernel *kernel) {
+    g_autofree char *obstacle = catalog_obstacle(session->catalog, kernel);
+    return !obstacle;
+}
+
+void session_choose(Session *session, const GPtrArray *matched) {
+    g_autoptr(GString) isas = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < matched->len; i++) {
+        Kernel *kernel = matched->pdata[i];
+        if (can_run(session, kernel))
+            g_ptr_array_add(session->kernels, kernel);
+        else if (g_hash_table_add(seen, kernel->isa))
+            g_string_append_printf(isas, "%s%s", isas->len ? ", " : "", kernel->isa);
+    }
+    if (session->kernels->len == 0) {
+        const Kernel *first = matched->pdata[0];
+        g_autofree char *obstacle = catalog_obstacle(session->catalog, first);
+        fail("none of the selected kernels can run here. For %s, %s", first->name, obstacle);
+    }
+    if (isas->len)
+        g_ptr_array_add(
+            session->catalog->warnings,
+            g_strdup_printf("Skipped %u kernels that this CPU lacks the features for, or that "
+                            "--without masks (%s). 'packbench list' gives each one's reason.",
+                            matched->len - session->kernels->len, isas->str));
+}
+
+void session_add_baselines(Session *session) {
+    const char *wanted = session->options->baseline;
+    g_autoptr(GPtrArray) runnable = g_ptr_array_new(), baselines = g_ptr_array_new();
+    for (guint i = 0; i < session->catalog->kernels->len; i++)
+        if (can_run(session, session->catalog->kernels->pdata[i]))
+            g_ptr_array_add(runnable, session->catalog->kernels->pdata[i]);
+    bool found = !wanted;
+    for (guint i = 0; i < session->kernels->len; i++) {
+        const Kernel *baseline = choose_baseline(runnable, session->kernels->pdata[i], wanted);
+        found |= kernel_answers_to(baseline, wanted);
+        g_ptr_array_add(baselines, (void *)(uintptr_t)baseline);
+    }
+    if (!found)
+        fail("--baseline %s: no selected group has such a variant that runs here. 'packbench list' "
+             "shows them",
+             wanted);
+    for (guint i = runnable->len; i-- > 0;)
+        if (!g_ptr_array_find(session->kernels, runnable->pdata[i], NULL) &&
+            !g_ptr_array_find(baselines, runnable->pdata[i], NULL))
+            g_ptr_array_remove_index(runnable, i);
+    g_ptr_array_unref(session->kernels);
+    session->kernels = g_steal_pointer(&runnable);
+}
+
+static void append_quoted(GString *command, const char *option, const char *value) {
+    if (!value)
+        return;
+    g_autofree char *quoted = g_shell_quote(value);
+    const bool plain = g_regex_match_simple("^[-A-Za-z0-9_./:=+]+\\z", value, G_REGEX_RAW, 0);
+    g_string_append_printf(command, "%s%s", option, plain ? value : quoted);
+}
+
+static char *replay_command(const Options *options, const Kernel *kernel) {
+    GString *command = g_string_new(NULL);
+    if (is_users(kernel)) {
+        append_quoted(command, "CC=", g_getenv("CC"));
+        append_quoted(command, command->len ? " CFLAGS=" : "CFLAGS=", g_getenv("CFLAGS"));
+    }
+    append_quoted(command, command->len ? " " : "", program_invocation_name);
+    g_string_append_printf(command, " verify %s --seed %" G_GUINT64_FORMAT, kernel->name,
+                           options->seed);
+    g_autofree char *head = g_strdup_printf("%s/%s=", kernel->format->name, pb_op_name(kernel->op));
+    g_autofree char *tail = g_strconcat(":", kernel->variant, NULL);
+    for (char **spec = options->kernels; spec && *spec; spec++)
+        if (g_ascii_strncasecmp(*spec, head, strlen(head)) == 0 && g_str_has_suffix(*spec, tail))
+            append_quoted(command, " --kernel ", *spec);
+    if (strcmp(kernel->isa, GGML_VARIANT) == 0)
+        append_quoted(command, " --ggml ", options->ggml);
+    append_quoted(command, " --model ", options->model);
+    return g_string_free(command, false);
+}
+
+static void drop_wrong(Session *session, const Kernel *kernel, const char *report) {
+    fprintf(stderr, "\nWRONG %s\n", kernel->name);
+    g_auto(GStrv) lines = g_strsplit(report, "\n", 0);
+    for (char **line = lines; *line && **line; line++)
+        fprintf(stderr, "  %s\n", *line);
+    g_autofree char *replay = replay_command(session->options, kernel);
+    fprintf(stderr, "  replay: %s\n\n", replay);
+    g_ptr_array_add(session->wrong, (void *)(uintptr_t)kernel);
+    g_ptr_array_remove(session->kernels, (void *)(uintptr_t)kernel);
+}
+
+Table *session_verify(Session *session) {
+    g_autoptr(GPtrArray) chosen = g_ptr_array_copy(session->kernels, NULL, NULL);
+    g_autofree Kernel *kernels = g_new(Kernel, chosen->len);
+    g_autofree Verdict *verdicts = g_new(Verdict, chosen->len);
+    for (guint i = 0; i < chosen->len; i++)
+        kernels[i] = *(const Kernel *)chosen->pdata[i];
+    progress_begin("Verifying %u kernel%s", chosen->len, chosen->len == 1 ? "" : "s");
+    const VerifyOptions options = {session->options->seed,
+                                   (const Tensor *)(void *)session->tensors->data,
+                                   session->tensors->len, progress_update};
+    verify_kernels(kernels, (int)chosen->len, &options, verdicts);
+
+    Table *table = table_new("kernel,status,>inputs,detail");
+    for (guint i = 0; i < chosen->len; i++) {
+        const Verdict *verdict = &verdicts[i];
+        const char *deviation =
+            verdict->passed && verdict->deviated ? kernels[i].deviation->text : NULL;
+        table_text(table, kernels[i].name);
+        table_text(table, !verdict->passed ? "wrong" : deviation ? "known deviation" : "ok");
+        table_integer(table, verdict->trials);
+        table_printf(table, "%.*s", (int)strcspn(deviation ? deviation : verdict->report, "\n"),
+                     deviation ? deviation : verdict->report);
+        if (!verdict->passed)
+            drop_wrong(session, chosen->pdata[i], verdict->report);
+        if (deviation)
+            g_ptr_array_add(session->catalog->warnings,
+                            g_strdup_printf("Known deviation: %s %s.", kernels[i].name, deviation));
+    }
+    return table;
+}
+
+static GPtrArray *plan(const Session *session, const GArray *sizes) {
+    return plan_groups(session->kernels, sizes, session->options->baseline, &session->conditions);
+}
+
+void session_prepare_timing(Session *session, const GArray *sizes) {
+    const Options *options = session->options;
+    if ((guint)options->threads > session->cpus->len)
+        fail("--threads %d: this process may use only %u CPUs", options->threads,
+             session->cpus->len);
+    session->conditions.counters = counters_new(options->events, session->conditions.cpus[0]);
+    g_autoptr(GPtrArray) groups = plan(session, sizes);
+    if (groups->len == 0)
+        fail("the model has no tensor in a format of the selected kernels");
+    measure_check_memory(groups);
+    session->conditions.seconds =
+        options->seconds > 0 ? options->seconds : measure_default_seconds(groups->len);
+    add_machine_warnings(session->catalog->warnings, &session->conditions);
+}
+
+GPtrArray *session_time(Session *session, const GArray *sizes) {
+    for (;;) {
+        GPtrArray *groups = plan(session, sizes);
+        if (groups->len == 0)
+            return groups;
+        progress_begin("Timing %u group%s on CPU %d", groups->len, groups->len == 1 ? "" : "s",
+                       session->conditions.cpus[0]);
+        const Kernel *culprit = measure(groups, &session->conditions, progress_update);
+        if (!culprit)
+            return groups;
+        drop_wrong(session, culprit,
+                   "passed verification, then crashed or hung while it was being timed");
+        g_ptr_array_unref(groups);
+    }
+}
+
+json_t *session_facts(const Session *session) {
+    json_t *facts = gather_facts(session->catalog, &session->conditions), *wrong = json_array();
+    for (guint i = 0; i < session->wrong->len; i++)
+        json_array_append_new(wrong, json_string(((const Kernel *)session->wrong->pdata[i])->name));
+    json_object_set_new(facts, "wrong_kernels", wrong);
+    return facts;
+}
+
+void session_print_warnings(const Session *session) {
+    for (guint i = 0; i < session->catalog->warnings->len; i++)
+        print_paragraph(session->catalog->warnings->pdata[i], AS_TEXT, stderr);
+}

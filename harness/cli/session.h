@@ -1,0 +1,39 @@
+// The steps that commands share: load kernels, choose among them, verify them, time them.
+#pragma once
+
+#include "cli/command.h"
+#include "measure/group.h"
+#include "sources/catalog.h"
+#include "verify/verify.h"
+
+typedef struct {
+    const Options *options;
+    Catalog *catalog;
+    GArray *tensors;    // of --model
+    GPtrArray *kernels; // the chosen ones that are still in the running, in catalog order
+    GPtrArray *wrong;   // those that dropped out
+    GArray *cpus;
+    Conditions conditions;
+} Session;
+
+Session *session_new(const Options *options);
+void session_free(Session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+// The kernels that the patterns select. With none: the user's kernels' groups, else the model's
+// families, else all, less those timed on request unless `everything`.
+GPtrArray *session_match(const Session *session, char *const *patterns, bool everything);
+
+// Chooses those that can run here, and says which cannot. It is an error if none can.
+void session_choose(Session *session, const GPtrArray *matched);
+void session_add_baselines(Session *session);
+
+// Drops the wrong kernels, and says why on standard error. Returns a row for each kernel.
+Table *session_verify(Session *session);
+
+// Everything that can be refused is refused here, before any long work.
+void session_prepare_timing(Session *session, const GArray *sizes);
+GPtrArray *session_time(Session *session, const GArray *sizes); // the groups, with their samples
+
+json_t *session_facts(const Session *session);
+void session_print_warnings(const Session *session);

@@ -1,0 +1,148 @@
+#include "measure/group.h"
+
+#include "platform/fail.h"
+
+#include <math.h>
+
+enum { SLICE_BYTES = 1 << 20, SLICE_PRODUCTS = 4 << 20 };
+
+size_t slice_input_bytes(const Group *group) {
+    const Kernel *like = group_baseline(group);
+    return (size_t)group->rows * input_bytes(like->format, like->op, group->n);
+}
+
+size_t slice_output_bytes(const Group *group) {
+    const Kernel *like = group_baseline(group);
+    return (size_t)group->rows * output_bytes(like->format, like->op, group->n);
+}
+
+size_t group_memory(const Group *group) {
+    const Kernel *like = group_baseline(group);
+    return group->layouts->len *
+               ((size_t)group->input_slices * slice_input_bytes(group) + PLACEMENT_SLACK) +
+           (size_t)group->output_slices * slice_output_bytes(group) +
+           activation_bytes(like->format, like->op, group->n) + 2 * (size_t)PLACEMENT_SLACK;
+}
+
+// The least work that every kernel of the group can do: a row, or a block of the widest format.
+static int64_t unit_weights(const GPtrArray *kernels, const Size *size,
+                            const Conditions *conditions) {
+    const Kernel *like = kernels->pdata[0];
+    int block = 0;
+    for (guint i = 0; i < kernels->len; i++)
+        block = MAX(block, ((const Kernel *)kernels->pdata[i])->format->block_weights);
+    if (!op_multiplies(like->op))
+        return block;
+    const int64_t row = size->row_weights ? size->row_weights : conditions->row_weights;
+    if (row % block)
+        fail("a row of %" G_GINT64_FORMAT " weights is not whole %s blocks of %d", row,
+             like->format->name, block);
+    return row;
+}
+
+static int64_t round_down(int64_t count, int64_t multiple) {
+    return count < multiple ? count : count - count % multiple;
+}
+
+// Real matrices come in whole tiles, and real rows in whole vectors.
+static int64_t round_units(pb_op op, int64_t units, int64_t unit) {
+    if (op == PB_GEMV)
+        return round_down(round_down(units, PB_TILE_ROWS), 8);
+    return op == PB_DOT || unit >= 32 ? units : round_down(units, 640 / unit);
+}
+
+static void lay_out_work(Group *group, const GPtrArray *kernels, const Conditions *conditions) {
+    const Kernel *like = kernels->pdata[0];
+    const Size *size = &group->size;
+    const int64_t unit = unit_weights(kernels, size, conditions);
+    const size_t shared = activation_bytes(like->format, like->op, unit);
+    const size_t unit_bytes =
+        input_bytes(like->format, like->op, unit) + output_bytes(like->format, like->op, unit);
+    int64_t units;
+    if (size->rows) {
+        // A larger set than dram would time the same, at more cost.
+        units = CLAMP(size->rows * size->row_weights / unit, 1,
+                      (int64_t)(dram_bytes(&conditions->caches) / unit_bytes));
+    } else if (size->bytes >= shared + unit_bytes) {
+        units = round_units(like->op, (int64_t)((size->bytes - shared) / unit_bytes), unit);
+    } else if (size->named) {
+        units = 1;
+    } else {
+        fail("size '%s' is too small for %s %s, which needs %zu bytes", size->label,
+             like->format->name, pb_op_name(like->op), shared + unit_bytes);
+    }
+
+    int64_t slices = 1, slice = units;
+    if ((size_t)units * unit_bytes > 2 * conditions->caches.l2 * (size_t)group->threads) {
+        const int64_t most =
+            op_multiplies(like->op)
+                ? group->threads * MAX(SLICE_PRODUCTS / unit, 4 * (int64_t)PB_TILE_ROWS)
+                : (int64_t)(SLICE_BYTES / unit_bytes);
+        slices = (units + most - 1) / most;
+        if (slices > 1)
+            slice = round_units(like->op, units / slices, unit);
+        slices = units / slice;
+    }
+    group->n = op_multiplies(like->op) ? unit : slice * unit;
+    group->rows = op_multiplies(like->op) ? slice : 1;
+    group->input_slices = group->output_slices = slices;
+    group->weights = slices * slice * unit;
+    group->bytes = (size_t)(slices * slice) * unit_bytes + shared;
+}
+
+static int layout_for(Group *group, const Kernel *kernel) {
+    for (guint i = 0; i < group->layouts->len; i++) {
+        const Kernel *like = g_array_index(group->layouts, Layout, i).like;
+        if (op_encodes(kernel->op) ||
+            (like->format == kernel->format && like->repack == kernel->repack))
+            return (int)i;
+    }
+    g_array_append_vals(group->layouts, &(Layout){.like = kernel}, 1);
+    return (int)group->layouts->len - 1;
+}
+
+// Each layout is a copy of the input. Within the last cache the copies divide the working set, or
+// together they would overflow it; each part must still be too large for L2.
+static void share_the_last_cache(Group *group, const Caches *caches) {
+    const int64_t share = group->input_slices / group->layouts->len;
+    const size_t kept_out_of_l2 = (size_t)share * slice_input_bytes(group) +
+                                  (size_t)group->output_slices * slice_output_bytes(group);
+    if (share > 0 && group->bytes <= last_level_bytes(caches) && kept_out_of_l2 >= 2 * caches->l2)
+        group->input_slices = share;
+}
+
+Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *conditions) {
+    const pb_op op = ((const Kernel *)kernels->pdata[0])->op;
+    Group *group = g_new(Group, 1);
+    *group = (Group){.size = *size,
+                     .threads = op == PB_GEMV ? conditions->threads : 1,
+                     .entrants = g_array_new(false, false, sizeof(Entrant)),
+                     .layouts = g_array_new(false, false, sizeof(Layout)),
+                     .samples = g_array_new(false, false, sizeof(Sample))};
+    lay_out_work(group, kernels, conditions);
+    for (guint i = 0; i < kernels->len; i++) {
+        const Kernel *kernel = kernels->pdata[i];
+        if (group->rows % kernel->row_multiple == 0)
+            g_array_append_vals(group->entrants,
+                                &(Entrant){kernel, 0, layout_for(group, kernel), NAN}, 1);
+    }
+    if (group->entrants->len == 0)
+        fail("no selected kernel takes the %" G_GINT64_FORMAT " rows of size '%s'", group->rows,
+             size->label);
+    for (Probe probe = 0; probe < PROBE_COUNT; probe++)
+        if (probe_applies(probe, op, ceiling_loops(conditions->features)))
+            g_array_append_vals(group->entrants, &(Entrant){NULL, probe, 0, NAN}, 1);
+    share_the_last_cache(group, &conditions->caches);
+    return group;
+}
+
+void group_free(void *pointer) {
+    Group *group = pointer;
+    for (guint i = 0; i < group->layouts->len; i++)
+        g_bytes_unref(g_array_index(group->layouts, Layout, i).pattern);
+    g_bytes_unref(group->activations);
+    g_array_unref(group->entrants);
+    g_array_unref(group->layouts);
+    g_array_unref(group->samples);
+    g_free(group);
+}

@@ -1,0 +1,14 @@
+// Times groups in paired rounds, spread over several processes.
+#pragma once
+
+#include "measure/group.h"
+
+// An error if any group needs more memory than the machine has free.
+void measure_check_memory(const GPtrArray *groups);
+
+// The time for each of so many groups when the user names none.
+double measure_default_seconds(guint groups);
+
+// Fills each group's samples, and returns NULL; or returns a kernel that crashed or hung.
+const Kernel *measure(GPtrArray *groups, const Conditions *conditions,
+                      void (*progress)(int done, int total));

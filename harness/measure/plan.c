@@ -1,0 +1,47 @@
+#include "measure/plan.h"
+
+#include "sources/ggml.h"
+
+bool kernel_answers_to(const Kernel *kernel, const char *wanted) {
+    return wanted && (strcmp(kernel->variant, wanted) == 0 || strcmp(kernel->name, wanted) == 0);
+}
+
+static int claim_to_be_baseline(const Kernel *kernel, const char *wanted) {
+    const bool leads_family = kernel->format->baseline != NULL;
+    const int standing = kernel_answers_to(kernel, wanted)         ? 4
+                         : kernel_answers_to(kernel, GGML_VARIANT) ? 3
+                         : kernel_answers_to(kernel, kernel->format->baseline)
+                             ? 2
+                             : strcmp(kernel->isa, "scalar") == 0;
+    return 2 * standing + leads_family;
+}
+
+const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, const char *wanted) {
+    const Kernel *best = NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        const Kernel *kernel = candidates->pdata[i];
+        if (kernels_share_work(kernel, like) &&
+            (!best || claim_to_be_baseline(kernel, wanted) > claim_to_be_baseline(best, wanted)))
+            best = kernel;
+    }
+    return best;
+}
+
+GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
+                       const Conditions *conditions) {
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    for (guint next = 0; next < kernels->len;) {
+        const Kernel *like = kernels->pdata[next];
+        g_autoptr(GPtrArray) rivals = g_ptr_array_new();
+        const Kernel *chosen = choose_baseline(kernels, like, baseline);
+        for (; next < kernels->len && kernels_share_work(kernels->pdata[next], like); next++)
+            g_ptr_array_insert(rivals, kernels->pdata[next] == chosen ? 0 : -1,
+                               kernels->pdata[next]);
+        for (guint i = 0; i < sizes->len; i++) {
+            const Size *size = &g_array_index(sizes, Size, i);
+            if (!size->tensor || strcmp(size->tensor->format->family, like->format->family) == 0)
+                g_ptr_array_add(groups, group_new(rivals, size, conditions));
+        }
+    }
+    return groups;
+}

@@ -1,0 +1,14 @@
+// Which kernels are timed together, against which baseline, at which sizes.
+#pragma once
+
+#include "measure/group.h"
+
+// Of the `candidates` that share `like`'s work, the one that speedups are against: `wanted`
+// (VARIANT or FORMAT/OP/VARIANT; may be NULL), else ggml, else the family's own, else a scalar one.
+const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, const char *wanted);
+bool kernel_answers_to(const Kernel *kernel, const char *wanted);
+
+// A group for each work among `kernels`, which are in catalog order, and each size that applies to
+// it.
+GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
+                       const Conditions *conditions);

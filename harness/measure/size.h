@@ -1,0 +1,24 @@
+// Working sets.
+#pragma once
+
+#include "inputs/tensor.h"
+#include "platform/machine.h"
+
+typedef struct {
+    char label[48];
+    size_t bytes;         // of every buffer that the timed work touches
+    bool named;           // after a cache level, so it may grow to fit one row
+    int64_t rows;         // if not 0, this many rows instead of `bytes`
+    int64_t row_weights;  // if not 0, instead of the usual row
+    const Tensor *tensor; // if not NULL, the source of the values
+} Size;
+
+// `list` is comma-separated; NULL means each cache level and dram. A bad size is an error.
+GArray *sizes_parse(const char *list, const Caches *caches);
+size_t dram_bytes(const Caches *caches);
+
+GArray *sizes_of_shape(int64_t rows, int64_t row_weights);
+
+// For each family in a model: each of its shapes, or else the `wanted` sizes, with the values of
+// the first tensor that fits.
+GArray *sizes_from_model(const GArray *tensors, const GArray *wanted);

@@ -1,0 +1,15 @@
+// Fresh addresses for data and code, since both move timings by more than noise does.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Touched memory, on huge pages where the system allows. Lasts as long as the process.
+uint8_t *arena_new(size_t bytes);
+
+// A path to a copy of the file that lasts as long as the process, or NULL.
+char *copy_to_memory(const char *path);
+
+// The same function in a private copy of its library; the first call for a library loads that copy
+// at an address that depends on `random`. Gives `function` itself if no copy can be loaded.
+void *relocated(void *function, uint64_t random);

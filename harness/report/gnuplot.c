@@ -1,0 +1,108 @@
+#include "report/gnuplot.h"
+
+#include "runs/folder.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define EMBED(symbol, path)                                                                        \
+    __asm__(".pushsection .rodata\n" #symbol ": .incbin \"" path "\"\n.byte 0\n.popsection");      \
+    extern const char symbol[]                                                                     \
+        __attribute__((visibility("hidden"))) // NOLINT(bugprone-macro-parentheses)
+
+EMBED(style_script, "plots/style.gp");
+EMBED(bars_script, "plots/bars.gp");
+EMBED(lines_script, "plots/lines.gp");
+
+// Okabe and Ito's palette, which colour-blind readers can tell apart; tiers are shades of their
+// ISA.
+unsigned colour_of_isa(const char *isa) {
+    static const struct {
+        const char *isa;
+        unsigned colour;
+    } colours[] = {{"scalar", 0x8c8c8c},   {"autoavx2", 0x8fcdf0},   {"avx2", 0x0072b2},
+                   {"avx2vnni", 0x003f66}, {"autoavx512", 0xf5c869}, {"avx512bw", 0xe69f00},
+                   {"avx512", 0xd55e00},   {"autoneon", 0x93dcc3},   {"neon", 0x009e73},
+                   {"neondot", 0x005c43},  {"ggml", 0x222222}};
+    for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
+        if (strcmp(colours[i].isa, isa) == 0)
+            return colours[i].colour;
+    return 0xcc79a7;
+}
+
+Plot plot_new(void) {
+    return (Plot){g_string_new(NULL), g_strv_builder_new()};
+}
+
+// gnuplot has no way to quote these, in a cell or in an argument.
+static char *plain_text(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
+static char *plain_text(const char *format, va_list arguments) {
+    return g_strdelimit(g_strdup_vprintf(format, arguments), "\t\r\n\"\\`", ' ');
+}
+
+void plot_cell(Plot *plot, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = plain_text(format, arguments);
+    va_end(arguments);
+    g_string_append_printf(plot->data, "%s\t", text);
+}
+
+void plot_end_line(Plot *plot) {
+    g_string_append_c(plot->data, '\n');
+}
+
+void plot_argument(Plot *plot, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = plain_text(format, arguments);
+    va_end(arguments);
+    g_strv_builder_add(plot->arguments, text);
+}
+
+// A file in memory that a child inherits, so that there is nothing to clean up.
+static int inherited_file(const char *text) {
+    const int file = memfd_create("plot", 0);
+    if (file >= 0 && write(file, text, strlen(text)) != (ssize_t)strlen(text))
+        close(file); // gnuplot will say that it cannot read it
+    return file;
+}
+
+static char *run_gnuplot(const char *script, const char *data, char **arguments, GError **error) {
+    const int files[] = {inherited_file(script), inherited_file(data)};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "gnuplot", "--default-settings", "-c", NULL);
+    for (int i = 0; i < 2; i++) {
+        g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", files[i]);
+        g_strv_builder_add(builder, path);
+    }
+    g_strv_builder_addv(builder, (const char **)(void *)arguments);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_autofree char *svg = NULL, *complaint = NULL;
+    int status;
+    const bool ran =
+        g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                     NULL, NULL, &svg, &complaint, &status, error);
+    close(files[0]);
+    close(files[1]);
+    if (ran && (status != 0 || !strstr(svg, "</svg>")))
+        g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "gnuplot failed: %s",
+                    g_strstrip(complaint));
+    else if (ran)
+        return g_steal_pointer(&svg);
+    return NULL;
+}
+
+bool plot_finish(Plot *plot, Script script, const char *name, GError **error) {
+    g_autofree char *text =
+        g_strconcat(style_script, script == BARS_SCRIPT ? bars_script : lines_script, NULL);
+    g_autofree char *data = g_string_free(plot->data, false);
+    g_auto(GStrv) arguments = g_strv_builder_end(plot->arguments);
+    g_strv_builder_unref(plot->arguments);
+    if (!*data)
+        return true;
+    g_autofree char *svg = run_gnuplot(text, data, arguments, error);
+    if (svg)
+        folder_add(name, svg, strlen(svg));
+    return svg != NULL;
+}

@@ -1,0 +1,191 @@
+#include "report/plots.h"
+
+#include "report/bars.h"
+#include "report/text.h"
+
+#include <math.h>
+
+// Each kernel of `rows` once, in order of first appearance.
+static GPtrArray *distinct_kernels(Rows rows) {
+    GPtrArray *kernels = g_ptr_array_new();
+    for (const Row *row = rows.begin; row < rows.end; row++)
+        if (find_row(rows, row->kernel) == row)
+            g_ptr_array_add(kernels, (void *)(uintptr_t)row);
+    return kernels;
+}
+
+static char *title_of_size(const Row *row) {
+    g_autofree char *bytes = format_bytes(row->bytes);
+    g_autofree char *size =
+        g_ascii_isalpha(*row->size) ? g_ascii_strup(row->size, -1) : g_strdup(row->size);
+    return g_strdup_printf("%s (%s)", size, bytes);
+}
+
+static char *title_of_work(const Row *row, const char *subject) {
+    g_autofree char *threads = g_strdup_printf(", %" G_GINT64_FORMAT " threads", row->threads);
+    return g_strdup_printf("%s %s%s: %s", row->family, row->op, row->threads > 1 ? threads : "",
+                           subject);
+}
+
+static bool plot_ranking(Rows work, const char *machine, GError **error) {
+    g_autoptr(GPtrArray) kernels = distinct_kernels(work);
+    Bars bars = bars_new();
+    Rows rest = work, group;
+    for (int panel = 0; take_group(&rest, &group); panel++) {
+        g_autofree char *panel_title = title_of_size(group.begin);
+        for (guint line = 0; line < kernels->len; line++) {
+            const Row *row = find_row(group, ((const Row *)kernels->pdata[line])->kernel);
+            if (!row)
+                continue;
+            g_autofree char *label = short_name(work, row), *speedup = format_figure(row->speedup);
+            g_autofree char *share = g_strdup_printf(" (%.0f%%)", 100 * row->ceiling_share);
+            g_autofree char *note = g_strconcat(speedup, "x", row->ceiling ? share : NULL, NULL);
+            bars_add(&bars, panel_title,
+                     &(Bar){panel, line, label, note, row->speedup, row->speedup_lo,
+                            row->speedup_hi, row->isa, false});
+        }
+    }
+    g_autofree char *baseline = short_name(work, find_row(work, work.begin->baseline));
+    g_autofree char *subject = g_strconcat("speedup over ", baseline, NULL);
+    g_autofree char *title = title_of_work(work.begin, subject);
+    g_autofree char *name =
+        g_strdup_printf("ranking-%s-%s.svg", work.begin->family, work.begin->op);
+    const Captions captions = {title, machine,
+                               "Whiskers: 95% interval. In brackets: share of the ceiling, a bare "
+                               "loop on the same buffers.",
+                               caveat_in(work), 0};
+    return bars_finish(&bars, &captions, name, error);
+}
+
+static void add_point(Plot *plot, guint series, const Row *row, double rate, unsigned colour,
+                      int marker, const char *label) {
+    plot_cell(plot, "%u", series);
+    plot_cell(plot, "%" G_GINT64_FORMAT, row->bytes);
+    plot_cell(plot, "%g", rate);
+    plot_cell(plot, "%u", colour);
+    plot_cell(plot, "%d", marker);
+    plot_cell(plot, "%s", label);
+    plot_end_line(plot);
+}
+
+static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **error) {
+    if (work.begin->bytes == work.end[-1].bytes)
+        return true;
+    g_autoptr(GPtrArray) kernels = distinct_kernels(work);
+    Plot plot = plot_new();
+    Rows group;
+    guint series = 0;
+    for (Rows rest = work; work.begin->ceiling && take_group(&rest, &group); series = 1)
+        add_point(&plot, 0, group.begin, group.begin->ceiling_gweights_per_s, 0x999999, 0,
+                  "ceiling");
+    int label_length = (int)strlen("ceiling");
+    for (guint k = 0; k < kernels->len; k++, series++) {
+        const Row *kernel = kernels->pdata[k];
+        int marker = 1; // tells apart the kernels of one colour
+        for (guint earlier = 0; earlier < k; earlier++)
+            marker += ((const Row *)kernels->pdata[earlier])->isa == kernel->isa;
+        g_autofree char *label = short_name(work, kernel);
+        label_length = MAX(label_length, (int)strlen(label));
+        for (const Row *row = work.begin; row < work.end; row++)
+            if (row->kernel == kernel->kernel)
+                add_point(&plot, series, row, row->gweights_per_s, colour_of_isa(row->isa), marker,
+                          label);
+    }
+    g_autofree char *title = title_of_work(work.begin, "throughput by working set");
+    plot_argument(&plot, "%s", title);
+    plot_argument(&plot, "%s", machine);
+    plot_argument(&plot, "%s", caveat_in(work) ? caveat_in(work) : " ");
+    plot_argument(&plot, "%d", label_length);
+    const char *const levels[] = {"l1", "l2", "l3"};
+    for (int i = 0; i < 3; i++)
+        plot_argument(
+            &plot, "%" JSON_INTEGER_FORMAT,
+            json_integer_value(json_object_get(json_object_get(run->facts, "caches"), levels[i])));
+    g_autofree char *name = g_strdup_printf("sizes-%s-%s.svg", work.begin->family, work.begin->op);
+    return plot_finish(&plot, LINES_SCRIPT, name, error);
+}
+
+// The first kernel, by name, of one format and ISA: for a format with one technique, that
+// technique.
+static const Row *contender(Rows group, const char *format, const char *isa) {
+    const Row *first = NULL;
+    for (const Row *row = group.begin; row < group.end; row++)
+        if (row->format == format && row->isa == isa &&
+            (!first || strcmp(row->kernel, first->kernel) < 0))
+            first = row;
+    return first;
+}
+
+static void add_contender(Bars *bars, int panel, double line, const Row *row, const Row *rival) {
+    g_autofree char *size = title_of_size(row);
+    g_autofree char *panel_title = g_strconcat(row->op, ", ", size, NULL);
+    g_autofree char *label = g_strconcat(row->isa, " ", row->format, NULL);
+    g_autofree char *rate = format_figure(row->gweights_per_s);
+    g_autofree char *note =
+        !rival ? g_strdup(rate)
+        : row->speedup_lo <= rival->speedup_hi && rival->speedup_lo <= row->speedup_hi
+            ? g_strdup_printf("%s (tie)", rate)
+            : g_strdup_printf("%s (%+.0f%%)", rate, 100 * (row->speedup / rival->speedup - 1));
+    const double per_speedup = row->gweights_per_s / row->speedup;
+    bars_add(bars, panel_title,
+             &(Bar){panel, line, label, note, row->gweights_per_s, per_speedup * row->speedup_lo,
+                    per_speedup * row->speedup_hi, row->isa, rival != NULL});
+}
+
+// The family's two formats in order of name, if it has just two.
+static bool find_two_formats(Rows family, const char *formats[2]) {
+    formats[0] = formats[1] = family.begin->format;
+    for (const Row *row = family.begin; row < family.end; row++) {
+        if (row->format == formats[0] || row->format == formats[1])
+            continue;
+        if (formats[0] != formats[1])
+            return false;
+        formats[strcmp(row->format, formats[0]) > 0] = row->format;
+    }
+    return formats[0] != formats[1];
+}
+
+// Two spellings of the same values, such as bias and cast, for each op and ISA at the smallest
+// size.
+static bool plot_versus(Rows family, const char *machine, GError **error) {
+    const char *formats[2];
+    if (!find_two_formats(family, formats))
+        return true;
+    g_autoptr(GPtrArray) isas = g_ptr_array_new();
+    Bars bars = bars_new();
+    int panel = 0;
+    Rows rest = family, work, group;
+    while (take_work(&rest, &work) && take_group(&work, &group)) {
+        bool any = false;
+        for (const Row *row = group.begin; row < group.end; row++) {
+            const Row *second = contender(group, formats[1], row->isa);
+            if (row != contender(group, formats[0], row->isa) || !second)
+                continue;
+            guint place;
+            while (!g_ptr_array_find(isas, row->isa, &place))
+                g_ptr_array_add(isas, (void *)(uintptr_t)row->isa);
+            add_contender(&bars, panel, 2.5 * place, row, NULL);
+            add_contender(&bars, panel, 2.5 * place + 1, second, row);
+            any = true;
+        }
+        panel += any;
+    }
+    g_autofree char *title =
+        g_strdup_printf("%s against %s, for each instruction set", formats[0], formats[1]);
+    g_autofree char *name = g_strdup_printf("versus-%s.svg", family.begin->family);
+    const Captions captions = {title, machine,
+                               "Billions of weights a second. Whiskers: 95% interval.", NULL, 0};
+    return bars_finish(&bars, &captions, name, error);
+}
+
+bool add_plots(const Run *run, GError **error) {
+    g_autofree char *machine = describe_machine(run);
+    Rows rest = run_rows(run), taken;
+    while (take_work(&rest, &taken))
+        if (!plot_ranking(taken, machine, error) || !plot_sizes(run, taken, machine, error))
+            return false;
+    for (rest = run_rows(run); take_family(&rest, &taken);)
+        if (!plot_versus(taken, machine, error))
+            return false;
+    return true;
+}

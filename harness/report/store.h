@@ -1,0 +1,7 @@
+#pragma once
+
+#include "runs/run.h"
+
+// Adds the tables, the Markdown report and the plots to the open folder. If gnuplot cannot draw,
+// says so on standard error and among the run's warnings, and adds the rest.
+void store_run(Run *run, const Table *samples);

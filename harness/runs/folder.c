@@ -1,0 +1,129 @@
+#include "runs/folder.h"
+
+#include "platform/fail.h"
+#include "platform/process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static struct {
+    char *path, *staging;
+    GPtrArray *names;
+    sigset_t signals_before;
+} open_folder;
+
+// An empty folder may be a mount point or someone's working directory, so it is filled, not
+// replaced.
+static char *make_staging(const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDir) existing = g_dir_open(path, 0, &error);
+    if (existing && g_dir_read_name(existing))
+        fail("'%s' is not empty, and a run never overwrites: choose another --dir", path);
+    if (!existing && error->code != G_FILE_ERROR_NOENT)
+        fail("cannot write to '%s': %s", path, error->message);
+    g_autofree char *parent = existing ? g_strdup(absolute) : g_path_get_dirname(absolute);
+    char *staging = g_build_filename(parent, ".partial-XXXXXX", NULL);
+    if (g_mkdir_with_parents(parent, 0777) != 0 || !g_mkdtemp_full(staging, 0777))
+        fail("cannot write to '%s': %s", path, g_strerror(errno));
+    return staging;
+}
+
+char *folder_choose(const char *wanted, const char *prefix) {
+    if (wanted && !*wanted)
+        fail("--dir is empty");
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+    // The suffix keeps apart runs that start in the same second.
+    char *path = wanted
+                     ? g_strdup(wanted)
+                     : g_strdup_printf("results/%s-%s-%04x", prefix, time, g_random_int() & 0xffff);
+    g_autofree char *staging = make_staging(path);
+    rmdir(staging);
+    return path;
+}
+
+static char *staged(const char *name) {
+    return g_build_filename(open_folder.staging, name, NULL);
+}
+
+static void discard(void) {
+    for (guint i = 0; open_folder.staging && i < open_folder.names->len; i++) {
+        g_autofree char *file = staged(open_folder.names->pdata[i]);
+        unlink(file);
+    }
+    if (open_folder.staging)
+        rmdir(open_folder.staging);
+}
+
+void folder_begin(const char *path) {
+    sigset_t interrupts;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
+    sigprocmask(SIG_BLOCK, &interrupts, &open_folder.signals_before);
+    signal(SIGXFSZ, SIG_IGN);
+    open_folder.path = g_strdup(path);
+    open_folder.names = g_ptr_array_new_with_free_func(g_free);
+    open_folder.staging = make_staging(path);
+    atexit(discard);
+}
+
+void folder_add(const char *name, const char *contents, size_t bytes) {
+    g_ptr_array_add(open_folder.names, g_strdup(name));
+    g_autofree char *file = staged(name);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents_full(file, contents, (gssize)bytes, G_FILE_SET_CONTENTS_NONE, 0666,
+                                  &error))
+        fail("cannot write %s in '%s': %s", name, open_folder.path, error->message);
+}
+
+FILE *draft_begin(Draft *draft) {
+    draft->out = open_memstream(&draft->text, &draft->bytes);
+    if (!draft->out)
+        system_failure("allocate memory");
+    return draft->out;
+}
+
+void folder_add_draft(const char *name, Draft *draft) {
+    if (fclose(draft->out) != 0)
+        fail("out of memory for %s", name);
+    folder_add(name, draft->text, draft->bytes);
+    free(draft->text);
+}
+
+void folder_add_table(const char *name, const Table *table) {
+    Draft draft;
+    table_print(table, AS_CSV, draft_begin(&draft));
+    folder_add_draft(name, &draft);
+}
+
+// run.json was added last, so it arrives last, and marks the folder as whole.
+static bool move_files_up(void) {
+    for (guint i = 0; i < open_folder.names->len; i++) {
+        g_autofree char *from = staged(open_folder.names->pdata[i]);
+        g_autofree char *to = g_build_filename(open_folder.path, open_folder.names->pdata[i], NULL);
+        if (g_file_test(to, G_FILE_TEST_EXISTS) || rename(from, to) != 0)
+            return false;
+    }
+    return rmdir(open_folder.staging) == 0;
+}
+
+void folder_commit(const json_t *facts) {
+    Draft draft;
+    print_json(facts, draft_begin(&draft));
+    folder_add_draft("run.json", &draft);
+    g_autofree char *parent = g_path_get_dirname(open_folder.staging);
+    g_autofree char *absolute = g_canonicalize_filename(open_folder.path, NULL);
+    if (strcmp(parent, absolute) == 0 ? !move_files_up()
+                                      : rename(open_folder.staging, absolute) != 0)
+        fail("cannot finish '%s': something else was written there meanwhile", open_folder.path);
+    g_clear_pointer(&open_folder.staging, g_free);
+    g_clear_pointer(&open_folder.path, g_free);
+    g_clear_pointer(&open_folder.names, g_ptr_array_unref);
+    sigprocmask(SIG_SETMASK, &open_folder.signals_before, NULL);
+}

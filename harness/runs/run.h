@@ -1,0 +1,51 @@
+// A finished run as plain data: all that reports need, with no kernel to call.
+#pragma once
+
+#include "runs/table.h"
+
+#include <stdbool.h>
+
+enum { RUN_FORMAT_VERSION = 1, MAX_EXTRA_EVENTS = 16 };
+
+// One kernel at one size. Strings are interned, so equal ones are the same pointer. NAN is "not
+// measured".
+typedef struct {
+    const char *kernel, *format, *op, *variant, *isa, *size, *family, *baseline, *ceiling;
+    const char *caveat; // what a reader must know about this row's baseline, or NULL
+    int64_t bytes, weights, threads, row_weights, rounds;
+    int64_t rank; // kernels that tie have the same
+    double ns_per_call, gweights_per_s, gb_per_s, speedup, speedup_lo, speedup_hi;
+    double cycles_per_weight, instructions_per_weight, estimated_cycles_per_weight;
+    double ceiling_gweights_per_s, ceiling_share;
+    double read_gweights_per_s, fill_gweights_per_s, memset_gweights_per_s, multiply_gweights_per_s;
+    double repack_ns_per_weight;
+    double events_per_weight[MAX_EXTRA_EVENTS];
+} Row;
+
+typedef struct {
+    json_t *facts; // run.json
+    GArray *rows;  // by family and op, then size, then fastest first
+} Run;
+
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+Table *run_summary(const Run *run);                                         // summary.csv
+const char *run_fact(const Run *run, const char *section, const char *key); // NULL if absent
+
+// Consecutive rows.
+typedef struct {
+    const Row *begin, *end;
+} Rows;
+
+Rows run_rows(const Run *run);
+
+// Each moves the leading rows that share a family, a family and op, or a group, from `rest` to
+// `taken`.
+bool take_family(Rows *rest, Rows *taken);
+bool take_work(Rows *rest, Rows *taken);
+bool take_group(Rows *rest, Rows *taken);
+
+const Row *find_row(Rows rows, const char *kernel); // NULL if absent
+const char *caveat_in(Rows rows);                   // NULL if none has one
+bool row_ties(Rows group, const Row *row);

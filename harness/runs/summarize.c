@@ -1,0 +1,150 @@
+#include "runs/summarize.h"
+
+#include "runs/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+G_STATIC_ASSERT(MAX_EVENTS - FIRST_EXTRA_EVENT == MAX_EXTRA_EVENTS);
+
+typedef struct {
+    double rates[PROBE_COUNT]; // billions a second, of weights or of clock cycles
+    guint entrants[PROBE_COUNT];
+    Probe ceiling;
+} Limits;
+
+static Limits limits_of(const Group *group) {
+    Limits limits = {0};
+    for (Probe probe = 0; probe < PROBE_COUNT; probe++)
+        limits.rates[probe] = NAN;
+    for (guint i = 0; i < group->entrants->len; i++) {
+        const Entrant *entrant = group_entrant(group, i);
+        if (entrant->kernel)
+            continue;
+        const int64_t work = entrant->probe == CLOCK ? CLOCK_CYCLES : group->n * group->rows;
+        limits.rates[entrant->probe] = (double)work / median_ns_per_call(group, i);
+        limits.entrants[entrant->probe] = i;
+    }
+    // Either way to fill the output will do, but a product must both read and multiply.
+    if (!isnan(limits.rates[MEMSET]))
+        limits.ceiling = limits.rates[FILL] > limits.rates[MEMSET] ? FILL : MEMSET;
+    else
+        limits.ceiling = limits.rates[MULTIPLY] < limits.rates[READ] ? MULTIPLY : READ;
+    return limits;
+}
+
+// Counters follow one thread, which says little about several.
+static double count_per_weight(const Group *group, guint index, int event) {
+    return group->threads > 1
+               ? NAN
+               : median_count_per_call(group, index, event) / (double)(group->n * group->rows);
+}
+
+static Row row_of(const Group *group, guint index, const Limits *limits, const Counters *counters) {
+    const Kernel *kernel = group_entrant(group, index)->kernel;
+    const double rate = (double)(group->n * group->rows) / median_ns_per_call(group, index);
+    const Estimate speedup = paired_speedup(group, index, 0);
+    const bool bounded = !isnan(limits->rates[limits->ceiling]);
+    Row row = {
+        .kernel = g_intern_string(kernel->name),
+        .format = g_intern_string(kernel->format->name),
+        .op = g_intern_string(pb_op_name(kernel->op)),
+        .variant = g_intern_string(kernel->variant),
+        .isa = g_intern_string(kernel->isa),
+        .size = g_intern_string(group->size.label),
+        .family = g_intern_string(kernel->format->family),
+        .baseline = g_intern_string(group_baseline(group)->name),
+        .ceiling = bounded ? g_intern_string(probe_name(limits->ceiling)) : NULL,
+        .caveat = g_intern_string(kernel->caveat ? kernel->caveat : group_baseline(group)->caveat),
+        .bytes = (int64_t)group->bytes,
+        .weights = group->weights,
+        .threads = group->threads,
+        .row_weights = op_multiplies(kernel->op) ? group->n : 0,
+        .rounds = group->samples->len / group->entrants->len,
+        .ns_per_call = (double)group->weights / rate,
+        .gweights_per_s = rate,
+        .gb_per_s = rate * (double)group->bytes / (double)group->weights,
+        .speedup = speedup.value,
+        .speedup_lo = speedup.low,
+        .speedup_hi = speedup.high,
+        .cycles_per_weight = count_per_weight(group, index, CYCLES),
+        .instructions_per_weight = count_per_weight(group, index, INSTRUCTIONS),
+        .estimated_cycles_per_weight = limits->rates[CLOCK] * group->threads / rate,
+        .ceiling_gweights_per_s = limits->rates[limits->ceiling],
+        .ceiling_share =
+            bounded ? paired_speedup(group, index, limits->entrants[limits->ceiling]).value : NAN,
+        .read_gweights_per_s = limits->rates[READ],
+        .fill_gweights_per_s = limits->rates[FILL],
+        .memset_gweights_per_s = limits->rates[MEMSET],
+        .multiply_gweights_per_s = limits->rates[MULTIPLY],
+        .repack_ns_per_weight = group_entrant(group, index)->repack_ns_per_weight,
+    };
+    for (int event = FIRST_EXTRA_EVENT; event < counters->count; event++)
+        row.events_per_weight[event - FIRST_EXTRA_EVENT] = count_per_weight(group, index, event);
+    return row;
+}
+
+static int fastest_first(const void *a, const void *b) {
+    const double left = ((const Row *)a)->speedup, right = ((const Row *)b)->speedup;
+    return (left < right) - (left > right);
+}
+
+void rank_rows(Row *rows, size_t count) {
+    qsort(rows, count, sizeof *rows, fastest_first);
+    for (size_t i = 0, leader = 0; i < count; i++) {
+        if (rows[i].speedup_hi < rows[leader].speedup_lo)
+            leader = i;
+        rows[i].rank = (int64_t)leader + 1;
+    }
+}
+
+Run *summarize(const GPtrArray *groups, const Counters *counters, json_t *facts) {
+    Run *run = g_new(Run, 1);
+    *run = (Run){facts, g_array_new(false, false, sizeof(Row))};
+    for (guint g = 0; g < groups->len; g++) {
+        const Group *group = groups->pdata[g];
+        const Limits limits = limits_of(group);
+        const guint first = run->rows->len;
+        for (guint i = 0; group_entrant(group, i)->kernel; i++) {
+            const Row row = row_of(group, i, &limits, counters);
+            g_array_append_val(run->rows, row);
+        }
+        rank_rows(&g_array_index(run->rows, Row, first), run->rows->len - first);
+    }
+    return run;
+}
+
+static void add_sample(Table *table, const Group *group, const Sample *sample, int events) {
+    const Entrant *entrant = group_entrant(group, (guint)sample->entrant);
+    const Kernel *baseline = group_baseline(group);
+    if (entrant->kernel)
+        table_text(table, entrant->kernel->name);
+    else
+        table_printf(table, "%s/%s/(%s)", baseline->format->name, pb_op_name(baseline->op),
+                     probe_name(entrant->probe));
+    table_text(table, group->size.label);
+    const int64_t work =
+        !entrant->kernel && entrant->probe == CLOCK ? CLOCK_CYCLES : group->n * group->rows;
+    const int64_t integers[] = {sample->process, sample->round, sample->position,
+                                sample->calls * work, (int64_t)sample->ns};
+    for (size_t i = 0; i < G_N_ELEMENTS(integers); i++)
+        table_integer(table, integers[i]);
+    for (int event = 0; event < events; event++) {
+        if (group->threads > 1 || isnan(sample->counts[event]))
+            table_text(table, NULL);
+        else
+            table_integer(table, llround(sample->counts[event]));
+    }
+}
+
+Table *samples_table(const GPtrArray *groups, const Counters *counters) {
+    Table *table = table_new("kernel,size,process,round,position,weights,ns");
+    for (int event = 0; event < counters->count; event++)
+        table_add_column(table, counters->names[event]);
+    for (guint g = 0; g < groups->len; g++) {
+        const Group *group = groups->pdata[g];
+        for (guint i = 0; i < group->samples->len; i++)
+            add_sample(table, group, &g_array_index(group->samples, Sample, i), counters->count);
+    }
+    return table;
+}

@@ -1,0 +1,33 @@
+// Rows of typed cells under named columns, and the four ways to print them.
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum { AS_TEXT, AS_MARKDOWN, AS_CSV, AS_JSON } Style;
+
+typedef struct {
+    GPtrArray *columns;
+    GPtrArray *cells; // json_t, row by row
+} Table;
+
+// `columns` is comma-separated. A name that starts with '>' is aligned right, without the mark.
+Table *table_new(const char *columns);
+void table_add_column(Table *table, const char *name);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+// Each adds the next cell, and starts a new row when the last is full.
+void table_text(Table *table, const char *text); // NULL is an empty cell
+void table_printf(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void table_number(Table *table, double number); // NAN is an empty cell
+void table_integer(Table *table, int64_t integer);
+
+void table_print(const Table *table, Style style, FILE *out);
+json_t *table_to_json(const Table *table); // an array of objects
+
+void print_json(const json_t *json, FILE *out);
+json_t *json_text(const char *text); // any bytes; those that are not UTF-8 are replaced
+void print_markdown_text(const char *text, FILE *out);

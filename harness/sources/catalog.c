@@ -1,0 +1,152 @@
+#include "sources/catalog.h"
+
+#include "platform/fail.h"
+
+#include <fnmatch.h>
+
+static int in_catalog_order(const void *a, const void *b) {
+    const Kernel *left = *(const Kernel *const *)a, *right = *(const Kernel *const *)b;
+    const int by_family = strcmp(left->format->family, right->format->family);
+    if (by_family || left->op != right->op)
+        return by_family ? by_family : (int)left->op - (int)right->op;
+    return strcmp(left->name, right->name);
+}
+
+static pb_features features_starting_with(const char *prefix) {
+    pb_features features = 0;
+    for (int bit = 0; bit < PB_FEATURE_COUNT; bit++)
+        if (g_str_has_prefix(pb_feature_name(bit), prefix))
+            features |= 1U << bit;
+    return features;
+}
+
+// A name masks the ISAs that start with it, and whatever needs a feature that starts with it.
+static void mask(Catalog *catalog, const char *name) {
+    static const char *const isas[] = {"scalar",   "auto",     "autoavx2", "autoavx512",
+                                       "autoneon", "avx2vnni", "neondot",  NULL};
+    const pb_features features = strcmp(name, "avx2vnni") == 0  ? PB_AVXVNNI
+                                 : strcmp(name, "neondot") == 0 ? PB_DOTPROD
+                                                                : features_starting_with(name);
+    if (strlen(name) < 3 || (!features && !g_strv_contains(isas, name)))
+        fail("--without %s: no such ISA. Use scalar, auto, avx2, avx2vnni, avx512, neon, neondot, "
+             "or a feature that 'packbench doctor' lists",
+             name);
+    catalog->features &= ~features;
+}
+
+Catalog *catalog_new(char **without) {
+    g_autofree char *masks = without ? g_strjoinv(",", without) : g_strdup("");
+    Catalog *catalog = g_new(Catalog, 1);
+    *catalog = (Catalog){.kernels = g_ptr_array_new_with_free_func(g_free),
+                         .without = g_strsplit(masks, ",", 0),
+                         .features = pb_cpu_features(),
+                         .sources = json_object(),
+                         .warnings = g_ptr_array_new_with_free_func(g_free)};
+    for (char **name = catalog->without; *name; name++)
+        mask(catalog, *name);
+    const pb_catalog *built_in = pb_get_catalog();
+    for (const pb_kernel *const *entry = built_in->kernels; entry < built_in->kernels_end;
+         entry++) {
+        const Kernel kernel = kernel_from_catalog(*entry);
+        g_ptr_array_add(catalog->kernels, g_memdup2(&kernel, sizeof kernel));
+    }
+    g_ptr_array_sort(catalog->kernels, in_catalog_order);
+    return catalog;
+}
+
+void catalog_free(Catalog *catalog) {
+    g_ptr_array_unref(catalog->kernels);
+    g_strfreev(catalog->without);
+    json_decref(catalog->sources);
+    g_ptr_array_unref(catalog->warnings);
+    g_free(catalog);
+}
+
+const Kernel *catalog_find(const Catalog *catalog, const char *name) {
+    for (guint i = 0; i < catalog->kernels->len; i++)
+        if (strcmp(((const Kernel *)catalog->kernels->pdata[i])->name, name) == 0)
+            return catalog->kernels->pdata[i];
+    return NULL;
+}
+
+void catalog_add(Catalog *catalog, const Kernel *kernel) {
+    if (catalog_find(catalog, kernel->name))
+        fail("there is already a kernel named %s: give the function another name", kernel->name);
+    g_ptr_array_add(catalog->kernels, g_memdup2(kernel, sizeof *kernel));
+    g_ptr_array_sort(catalog->kernels, in_catalog_order);
+}
+
+char *feature_names(pb_features features) {
+    GString *names = g_string_new(NULL);
+    for (int bit = 0; bit < PB_FEATURE_COUNT; bit++)
+        if (features >> bit & 1)
+            g_string_append_printf(names, "%s%s", names->len ? " " : "", pb_feature_name(bit));
+    return g_string_free(names, false);
+}
+
+char *catalog_obstacle(const Catalog *catalog, const Kernel *kernel) {
+    const pb_features lacking = kernel->needs & ~pb_cpu_features();
+    if (lacking) {
+        g_autofree char *names = feature_names(lacking);
+        return g_strconcat("this CPU lacks ", names, NULL);
+    }
+    bool masked = kernel->needs & ~catalog->features;
+    for (char **name = catalog->without; *name; name++)
+        masked |= g_str_has_prefix(kernel->isa, *name);
+    return masked ? g_strdup("masked by --without") : NULL;
+}
+
+// A family's name stands for any of its formats, and a pattern selects all that is beneath it.
+static bool matches(const char *pattern, const Kernel *kernel) {
+    g_autofree char *beneath =
+        g_strconcat(pattern, g_str_has_suffix(pattern, "/") ? "*" : "/*", NULL);
+    const size_t head = strcspn(pattern, "/");
+    const char *family = kernel->format->family;
+    const bool names_family = strlen(family) == head && strncmp(pattern, family, head) == 0;
+    g_autofree char *name =
+        g_strconcat(names_family ? family : kernel->format->name, strchr(kernel->name, '/'), NULL);
+    return fnmatch(pattern, name, 0) == 0 || fnmatch(beneath, name, 0) == 0;
+}
+
+GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns) {
+    g_autofree bool *selected = g_new0(bool, catalog->kernels->len);
+    for (; *patterns; patterns++) {
+        bool found = false;
+        for (guint i = 0; i < catalog->kernels->len; i++)
+            if (matches(*patterns, catalog->kernels->pdata[i]))
+                found = selected[i] = true;
+        if (!found)
+            fail("no kernel matches '%s'. 'packbench list' shows their names", *patterns);
+    }
+    GPtrArray *kernels = g_ptr_array_new();
+    for (guint i = 0; i < catalog->kernels->len; i++)
+        if (selected[i])
+            g_ptr_array_add(kernels, catalog->kernels->pdata[i]);
+    return kernels;
+}
+
+const pb_format *find_format(const char *name) {
+    const pb_catalog *built_in = pb_get_catalog();
+    for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
+         format++)
+        if (g_ascii_strcasecmp((*format)->name, name) == 0)
+            return *format;
+    return NULL;
+}
+
+char *flags_for_the_record(char *const *arguments) {
+    GString *flags = g_string_new(NULL);
+    for (; *arguments; arguments++) {
+        const char *argument = *arguments, *last_slash = strrchr(argument, '/');
+        if (flags->len)
+            g_string_append_c(flags, ' ');
+        if (!last_slash)
+            g_string_append(flags, argument);
+        else if (!flags->len && *argument != '-')
+            g_string_append(flags, last_slash + 1); // the compiler
+        else
+            g_string_append_printf(flags, "%.*s...",
+                                   *argument == '-' ? (int)strcspn(argument, "/.") : 0, argument);
+    }
+    return g_string_free(flags, false);
+}

@@ -1,0 +1,34 @@
+// Every kernel that this invocation knows of, and which of them the user means.
+#pragma once
+
+#include "sources/kernel.h"
+
+#include <glib.h>
+#include <jansson.h>
+
+typedef struct {
+    GPtrArray *kernels; // by family, op and name
+    char **without;     // masked ISAs
+    pb_features features;
+    json_t *sources; // how outside kernels were built, for run.json
+    GPtrArray *warnings;
+} Catalog;
+
+// Starts with the built-in kernels. `without` may be NULL; each item may be a comma-separated list.
+Catalog *catalog_new(char **without);
+void catalog_free(Catalog *catalog);
+
+void catalog_add(Catalog *catalog, const Kernel *kernel);
+const Kernel *catalog_find(const Catalog *catalog, const char *name); // NULL if absent
+
+// Why the kernel cannot run here, or NULL if it can.
+char *catalog_obstacle(const Catalog *catalog, const Kernel *kernel);
+
+// The kernels that any pattern selects. A pattern that selects none is an error.
+GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns);
+
+const pb_format *find_format(const char *name); // NULL if there is none
+char *feature_names(pb_features features);
+
+// Flags without the paths in them, which could name the user.
+char *flags_for_the_record(char *const *arguments);

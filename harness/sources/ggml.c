@@ -1,0 +1,213 @@
+#include "sources/ggml.h"
+
+#include "platform/fail.h"
+#include "runs/table.h"
+#include "sources/ggml_quirks.h"
+#include "sources/library.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+
+// The leading fields of ggml's two tables of type traits.
+typedef struct {
+    const char *name;
+    int64_t block_weights, interleave;
+    size_t block_bytes;
+    bool quantized;
+    pb_dequant_fn *to_float;
+} TypeTraits;
+
+typedef struct {
+    pb_quantize_fn *from_float;
+    pb_dot_fn *dot;
+    int activation_type;
+} CpuTraits;
+
+typedef struct {
+    void *library;
+    void (*init)(void);
+    const TypeTraits *(*type_traits)(int type);
+    const CpuTraits *(*cpu_traits)(int type);
+    const pb_format *format; // the one being added
+} Ggml;
+
+// Matches of `pattern` beneath `folder`, whose own name is no pattern.
+static glob_t find_beneath(const char *folder, const char *pattern) {
+    g_autoptr(GString) full = g_string_new(NULL);
+    for (; *folder; folder++)
+        g_string_append_printf(full, "%s%c", strchr("*?[]{}\\", *folder) ? "\\" : "", *folder);
+    g_string_append_printf(full, "/%s", pattern);
+    glob_t found = {0};
+    glob(full->str, GLOB_BRACE, NULL, &found);
+    return found;
+}
+
+// A build that was moved has lost the path to its libggml-base, so the one beside it goes first.
+static void *open_with_base(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    glob_t bases = find_beneath(folder, "libggml-base.so*");
+    if (bases.gl_pathc)
+        library_open(bases.gl_pathv[0], bases.gl_pathv[0]);
+    globfree(&bases);
+    return library_open(path, path);
+}
+
+// A build for all CPUs has several libraries, each of which scores its own fit; 0 is "cannot run".
+static void *open_best_in(const char *folder) {
+    glob_t found = find_beneath(folder, "{,*/,*/*/,*/*/*/}libggml-cpu*.so");
+    if (!found.gl_pathc)
+        fail("--ggml: no libggml-cpu*.so in '%s'. Build ggml or llama.cpp with "
+             "-DBUILD_SHARED_LIBS=ON",
+             folder);
+    void *best = NULL;
+    int best_score = 0;
+    g_autofree char *build = g_path_get_dirname(found.gl_pathv[0]);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        g_autofree char *its_build = g_path_get_dirname(found.gl_pathv[i]);
+        if (strcmp(its_build, build) != 0)
+            fail("--ggml: '%s' holds more than one build. Name one, such as '%s' or '%s'", folder,
+                 build, its_build);
+    }
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        void *library = open_with_base(found.gl_pathv[i]);
+        int (*score)(void) = dlsym(library, "ggml_backend_score");
+        const int its_score = score ? score() : 1;
+        if (its_score > best_score) {
+            best = library;
+            best_score = its_score;
+        }
+    }
+    globfree(&found);
+    if (!best)
+        fail("--ggml: no library in '%s' runs on this CPU", folder);
+    return best;
+}
+
+static const struct {
+    const char *query;
+    pb_features feature;
+} feature_queries[] = {
+    {"ggml_cpu_has_avx2", PB_AVX2},
+    {"ggml_cpu_has_fma", PB_FMA},
+    {"ggml_cpu_has_f16c", PB_F16C},
+    {"ggml_cpu_has_avx_vnni", PB_AVXVNNI},
+    {"ggml_cpu_has_avx512", PB_AVX512F},
+    {"ggml_cpu_has_avx512_vbmi", PB_AVX512VBMI},
+    {"ggml_cpu_has_avx512_vnni", PB_AVX512VNNI},
+    {"ggml_cpu_has_neon", PB_NEON},
+    {"ggml_cpu_has_dotprod", PB_DOTPROD},
+};
+
+static pb_features features_that(void *library, bool built_in) {
+    pb_features features = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(feature_queries); i++) {
+        int (*has)(void) = dlsym(library, feature_queries[i].query);
+        if ((has && has()) == built_in)
+            features |= feature_queries[i].feature;
+    }
+    return features;
+}
+
+static bool starts(const void *ggml) {
+    ((const Ggml *)ggml)->init();
+    return true;
+}
+
+// An older ggml aborts, or reads past its table, when asked for a newer type; a fork may reuse the
+// id.
+static bool has_format(const void *context) {
+    const Ggml *ggml = context;
+    const pb_format *format = ggml->format;
+    if (!freopen("/dev/null", "w", stderr))
+        return false;
+    g_setenv("GGML_NO_BACKTRACE", "1", true);
+    const TypeTraits *traits = ggml->type_traits(format->gguf_type);
+    return g_ascii_strcasecmp(traits->name, format->name) == 0 &&
+           traits->block_weights == format->block_weights &&
+           traits->block_bytes == (size_t)format->block_bytes &&
+           (!format->activations ||
+            ggml->cpu_traits(format->gguf_type)->activation_type == format->activations->gguf_type);
+}
+
+static void add_kernels(Catalog *catalog, const Ggml *ggml, const char *caveat) {
+    const pb_format *format = ggml->format;
+    const CpuTraits *cpu = ggml->cpu_traits(format->gguf_type);
+    const pb_function functions[PB_OP_COUNT] = {[PB_QUANTIZE].quantize = cpu->from_float,
+                                                [PB_DEQUANT].dequant =
+                                                    ggml->type_traits(format->gguf_type)->to_float,
+                                                [PB_DOT].dot = cpu->dot,
+                                                [PB_GEMV].dot = cpu->dot};
+    Kernel kernel;
+    for (pb_op op = 0; op < PB_OP_COUNT; op++) {
+        if (!functions[op].address || (op != PB_QUANTIZE && !format->activations))
+            continue;
+        kernel = kernel_new(format, op, GGML_VARIANT, GGML_VARIANT, functions[op]);
+        kernel.row_by_row = op == PB_GEMV;
+        kernel.deviation = op == PB_QUANTIZE ? ggml_deviation(format) : NULL;
+        kernel.caveat = caveat;
+        catalog_add(catalog, &kernel);
+    }
+    if (ggml_repacked_gemv(ggml->library, format, &kernel)) {
+        kernel.caveat = caveat;
+        catalog_add(catalog, &kernel);
+    }
+}
+
+static json_t *ask_text(void *library, const char *query) {
+    const char *(*ask)(void) = dlsym(library, query);
+    return json_text(ask ? ask() : "unknown");
+}
+
+// Records the build, and returns the caveat for its figures, if any.
+static const char *describe_build(Catalog *catalog, void *library, const char *path) {
+    const pb_features built = features_that(library, true);
+    if (built & ~pb_cpu_features()) {
+        g_autofree char *names = feature_names(built & ~pb_cpu_features());
+        fail("--ggml: '%s' was built for %s, which this CPU lacks", path, names);
+    }
+    g_autofree char *names = feature_names(built);
+    json_object_set_new(catalog->sources, GGML_VARIANT,
+                        json_pack("{s:o, s:o, s:s}", "version", ask_text(library, "ggml_version"),
+                                  "commit", ask_text(library, "ggml_commit"), "features", names));
+    // AVX-512's VNNI does all that the 256-bit form would.
+    const pb_features unused = features_that(library, false) & catalog->features &
+                               ~(built & PB_AVX512VNNI ? PB_AVXVNNI : 0U);
+    if (!unused)
+        return NULL;
+    g_autofree char *missing = feature_names(unused);
+    char *caveat = g_strdup_printf(
+        "This ggml was built without %s, which this CPU has: speedups over it are inflated.",
+        missing);
+    g_ptr_array_add(catalog->warnings, caveat);
+    return caveat;
+}
+
+void catalog_add_ggml(Catalog *catalog, const char *path) {
+    void *library =
+        g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path) : open_with_base(path);
+    Ggml ggml = {.library = library,
+                 .init = dlsym(library, "ggml_cpu_init"),
+                 .type_traits = dlsym(library, "ggml_get_type_traits"),
+                 .cpu_traits = dlsym(library, "ggml_get_type_traits_cpu")};
+    if (!ggml.init || !ggml.type_traits || !ggml.cpu_traits)
+        fail("--ggml: '%s' is not a libggml-cpu*.so, or predates ggml_cpu_init and "
+             "ggml_get_type_traits_cpu",
+             path);
+    if (!holds_in_child(starts, &ggml))
+        fail("--ggml: '%s' crashes as it starts. Was it built for another CPU?", path);
+    ggml.init();
+    const char *caveat = describe_build(catalog, library, path);
+    const pb_catalog *built_in = pb_get_catalog();
+    for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
+         format++) {
+        ggml.format = *format;
+        if (!ggml.format->gguf_type)
+            continue;
+        if (holds_in_child(has_format, &ggml))
+            add_kernels(catalog, &ggml, caveat);
+        else
+            g_ptr_array_add(catalog->warnings,
+                            g_strdup_printf("This ggml lacks %s, so it is skipped for that format.",
+                                            ggml.format->name));
+    }
+}

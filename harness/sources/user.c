@@ -1,0 +1,128 @@
+#include "sources/user.h"
+
+#include "platform/fail.h"
+#include "platform/placement.h"
+#include "platform/process.h"
+#include "runs/table.h"
+#include "sources/library.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#define FOR_THIS_CPU "-march=native"
+#else
+#define FOR_THIS_CPU "-mcpu=native"
+#endif
+
+enum { MAX_SYMBOL = 100 };
+
+static bool format_has(const pb_format *format, pb_op op) {
+    if (op == PB_PACK || op == PB_UNPACK)
+        return format->scale_type == PB_SCALE_NONE;
+    if (op == PB_QUANTIZE)
+        return format->quantize;
+    return op == PB_DEQUANT ? format->scale_type == PB_SCALE_F16 : format->activations != NULL;
+}
+
+static pb_op find_op(const pb_format *format, const char *name) {
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (pb_op op = 0; op < PB_OP_COUNT; op++) {
+        if (!format_has(format, op))
+            continue;
+        if (strcmp(pb_op_name(op), name) == 0)
+            return op;
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", pb_op_name(op));
+    }
+    fail("--kernel: %s has no op '%s'; it has %s", format->name, name, known->str);
+}
+
+static const char *from_environment(const char *name, const char *otherwise) {
+    const char *value = g_getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+// CC and CFLAGS are split as a shell would split them, but no shell runs. CFLAGS come last, to win.
+static char **compiler_command(pb_op op) {
+    // A quantiser must round as ggml's does, which a fused multiply-add would not.
+    g_autofree char *line = g_strdup_printf(
+        "%s -O3 " FOR_THIS_CPU " %s %s", from_environment("CC", "cc"),
+        op == PB_QUANTIZE ? "-ffp-contract=off" : "", from_environment("CFLAGS", ""));
+    char **command;
+    g_autoptr(GError) error = NULL;
+    if (!g_shell_parse_argv(line, NULL, &command, &error))
+        fail("cannot read CC and CFLAGS: %s", error->message);
+    return command;
+}
+
+static void *compile_and_load(const char *file, char **command) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_dir_make_tmp("packbench-XXXXXX", &error);
+    if (!folder)
+        fail("cannot compile '%s': %s", file, error->message);
+    g_autofree char *built = g_build_filename(folder, "kernel.so", NULL);
+    // An absolute name cannot be taken for an option, or for a file of options.
+    g_autofree char *source = g_canonicalize_filename(file, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)(void *)command);
+    g_strv_builder_add_many(builder, "-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", built, source,
+                            "-lm", NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    int status;
+    const bool ran =
+        g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                     NULL, NULL, NULL, &status, &error);
+    g_autofree char *copy = ran && status == 0 ? copy_to_memory(built) : NULL;
+    unlink(built);
+    rmdir(folder);
+    if (!copy)
+        fail("cannot compile '%s': %s", file,
+             ran ? "see the compiler's errors above" : error->message);
+    return library_open(copy, file);
+}
+
+// dlsym also searches the library's dependencies, where a name like `exp` would be found.
+static void *own_symbol(void *library, const char *name) {
+    void *address = dlsym(library, name);
+    struct link_map *own, *owner;
+    Dl_info info;
+    dlinfo(library, RTLD_DI_LINKMAP, &own);
+    return address && dladdr1(address, &info, (void **)&owner, RTLD_DL_LINKMAP) && owner == own
+               ? address
+               : NULL;
+}
+
+void catalog_add_user_kernel(Catalog *catalog, const char *spec) {
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^([^/=]+)/([^/=]+)=(.+):([A-Za-z_][A-Za-z0-9_]*)$", spec,
+                             G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, 0);
+    if (g_strv_length(parts) < 5)
+        fail("--kernel %s: expected FORMAT/OP=FILE:SYMBOL, such as tq1_0/dot=mine.c:my_dot", spec);
+    const char *file = parts[3], *symbol = parts[4];
+    const pb_format *format = find_format(parts[1]);
+    if (!format)
+        fail("--kernel: unknown format '%s'. 'packbench list' shows the formats", parts[1]);
+    const pb_op op = find_op(format, parts[2]);
+    if (strlen(symbol) > MAX_SYMBOL)
+        fail("--kernel: the symbol is longer than %d characters", MAX_SYMBOL);
+    if (access(file, R_OK) != 0)
+        fail("cannot read '%s': %s", file, g_strerror(errno));
+
+    g_auto(GStrv) command = g_str_has_suffix(file, ".c") ? compiler_command(op) : NULL;
+    void *address =
+        own_symbol(command ? compile_and_load(file, command) : library_open(file, file), symbol);
+    if (!address)
+        fail("'%s' does not export the symbol '%s'. Check its spelling, and that it is not static",
+             file, symbol);
+    Kernel kernel = kernel_new(format, op, symbol, USER_ISA, (pb_function){.address = address});
+    kernel.relocatable = true;
+    catalog_add(catalog, &kernel);
+
+    g_autofree char *name = g_path_get_basename(file);
+    g_autofree char *flags = command ? flags_for_the_record(command) : NULL;
+    json_object_set_new(catalog->sources, kernel.name,
+                        json_pack("{s:o, s:o*}", "file", json_text(name), "compiled_with",
+                                  flags ? json_text(flags) : NULL));
+}

@@ -1,0 +1,55 @@
+# Throughput against working set, with the caches marked.
+# More arguments: longest label, then the sizes of L1, L2 and L3 (0 if there is none).
+# Columns: series, bytes, billions of weights a second, colour, marker (0 is a dashed line), label.
+KEY = 70 + CHAR * ARG5
+array Caches[3] = [real(ARG6), real(ARG7), real(ARG8)]
+
+stats DATA using 1:2 nooutput
+SERIES = int(STATS_max_x) + 1
+SMALLEST = STATS_min_y / 1.6
+LARGEST = STATS_max_y * 1.6
+stats DATA using 3 nooutput
+FASTEST = STATS_max
+WIDTH = int(max(captions_width(""), 640 + KEY))
+HEIGHT = int(max(440, 130 + 19 * SERIES) + FOOT)
+
+array Colours[SERIES]
+array Markers[SERIES]
+array Labels[SERIES]
+stats DATA using (s = int($1) + 1, Colours[s] = int($4), Markers[s] = int($5), Labels[s] = strcol(6), 0) nooutput
+array Shapes[10] = [7, 5, 9, 13, 11, 6, 4, 8, 12, 10]
+
+eval BEGIN
+set lmargin at screen x(76)
+set rmargin at screen x(WIDTH - KEY)
+set tmargin at screen y(84)
+set bmargin at screen y(HEIGHT - 58 - FOOT)
+set border 3 linecolor rgb "#999999"
+set grid ytics linestyle 100
+set key at screen x(WIDTH - KEY + 4), y(84) top left Left reverse samplen 2 spacing 1.05
+
+name_of(bytes) = bytes >= 2**30 ? sprintf("%.4g GiB", bytes / 2.0**30) : \
+                 bytes >= 2**20 ? sprintf("%.4g MiB", bytes / 2.0**20) : \
+                 bytes >= 2**10 ? sprintf("%.4g KiB", bytes / 2.0**10) : sprintf("%d B", bytes)
+set logscale x 2
+set xrange [SMALLEST:LARGEST]
+set xtics ()
+DOUBLINGS = log(LARGEST / SMALLEST) / log(2)
+do for [power = 0:40:(DOUBLINGS > 16 ? 4 : DOUBLINGS > 6 ? 2 : 1)] {
+    set xtics add (name_of(2.0**power) 2.0**power)
+}
+set xlabel "working set"
+set yrange [0:1.05 * FASTEST]
+set ylabel "billions of weights a second"
+
+do for [level = 1:3] {
+    if (Caches[level] > SMALLEST && Caches[level] < LARGEST) {
+        set arrow from Caches[level], graph 0 to Caches[level], graph 1 nohead dashtype 3 linecolor rgb "#888888"
+        set label sprintf("L%d %s", level, name_of(Caches[level])) at Caches[level], graph 1 center offset 0, 0.7 \
+            font ",11" textcolor rgb "#666666"
+    }
+}
+
+plot for [s = 1:SERIES] DATA using ($1 == s - 1 ? $2 : NaN):3 title Labels[s] with linespoints \
+    linewidth 1.8 dashtype (Markers[s] ? 1 : 2) linecolor rgb Colours[s] \
+    pointtype (Markers[s] ? Shapes[(Markers[s] - 1) % 10 + 1] : -1) pointsize 0.8
