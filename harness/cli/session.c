@@ -11,6 +11,14 @@
 
 #include <errno.h>
 
+static void open_model(Session *session, const char *path) {
+    session->model = model_open(path);
+    model_take_tensors(session->model, MAX_ROW_WEIGHTS, session->tensors,
+                       session->catalog->warnings);
+    json_object_set_new(session->catalog->sources, "model",
+                        json_pack("{s:s}", "file", session->model->name));
+}
+
 Session *session_new(const Options *options) {
     Session *session = g_new(Session, 1);
     *session = (Session){.options = options,
@@ -26,6 +34,8 @@ Session *session_new(const Options *options) {
                                        .offset = options->offset,
                                        .features = session->catalog->features};
     session->conditions.caches = machine_caches(session->conditions.cpus[0]);
+    if (options->model)
+        open_model(session, options->model);
     if (options->ggml)
         catalog_add_ggml(session->catalog, options->ggml);
     for (char **spec = options->kernels; spec && *spec; spec++)
@@ -36,6 +46,7 @@ Session *session_new(const Options *options) {
 void session_free(Session *session) {
     catalog_free(session->catalog);
     g_array_unref(session->tensors);
+    g_clear_pointer(&session->model, model_free);
     g_ptr_array_unref(session->kernels);
     g_ptr_array_unref(session->wrong);
     g_array_unref(session->cpus);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "inputs/model.h"
 #include "measure/group.h"
 #include "sources/catalog.h"
 #include "verify/verify.h"
@@ -9,7 +10,8 @@
 typedef struct {
     const Options *options;
     Catalog *catalog;
-    GArray *tensors;    // of --model
+    Model *model;       // NULL without --model
+    GArray *tensors;    // those of the model that the kernels can take
     GPtrArray *kernels; // the chosen ones that are still in the running, in catalog order
     GPtrArray *wrong;   // those that dropped out
     GArray *cpus;

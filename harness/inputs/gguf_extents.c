@@ -1,0 +1,133 @@
+#include "inputs/gguf_extents.h"
+
+#include "inputs/gguf_types.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    GgufTensor *tensor;
+    uint64_t room; // up to the next offset, or the end of the file
+    bool shared;   // another tensor has the same offset
+} Extent;
+
+static const pb_format *weight_format(uint32_t type) {
+    const pb_catalog *catalog = pb_get_catalog();
+    for (const pb_format *const *format = catalog->formats; format < catalog->formats_end; format++)
+        if (type != 0 && (uint32_t)(*format)->gguf_type == type && (*format)->activations)
+            return *format;
+    return NULL;
+}
+
+// 0 if its rows are not whole blocks.
+static uint64_t bytes_as(const GgufTensor *tensor, GgufBlock block) {
+    uint64_t bytes;
+    if (block.weights == 0 || tensor->shape[0] % block.weights)
+        return 0;
+    return __builtin_mul_overflow(tensor->weights / block.weights, block.bytes, &bytes) ? UINT64_MAX
+                                                                                        : bytes;
+}
+
+static bool fills(const Gguf *gguf, const Extent *extent, GgufBlock block) {
+    const uint64_t bytes = bytes_as(extent->tensor, block);
+    return bytes && bytes <= extent->room && extent->room - bytes <= gguf_padding(gguf, bytes);
+}
+
+static int by_offset(const void *a, const void *b) {
+    const uint64_t left = ((const Extent *)a)->tensor->offset;
+    const uint64_t right = ((const Extent *)b)->tensor->offset;
+    return (left > right) - (left < right);
+}
+
+static void measure_rooms(GArray *extents, uint64_t data_bytes) {
+    g_array_sort(extents, by_offset);
+    uint64_t end = data_bytes;
+    for (guint i = extents->len; i-- > 0;) {
+        Extent *extent = &g_array_index(extents, Extent, i);
+        extent->room = end - extent->tensor->offset;
+        if (i > 0 && by_offset(extent - 1, extent) == 0)
+            extent[-1].shared = extent->shared = true;
+        else
+            end = extent->tensor->offset;
+    }
+}
+
+// Padding can hide a fork's blocks in a small tensor, so one that shows them speaks for its type.
+static GHashTable *find_forked_types(const Gguf *gguf, const GArray *extents) {
+    GHashTable *forked = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < extents->len; i++) {
+        const Extent *extent = &g_array_index(extents, Extent, i);
+        const GgufType *type = gguf_type(extent->tensor->type);
+        if (type && fills(gguf, extent, type->fork_block) && !fills(gguf, extent, type->block))
+            g_hash_table_add(forked, GUINT_TO_POINTER(extent->tensor->type));
+    }
+    return forked;
+}
+
+static GgufStatus judge(const Gguf *gguf, const Extent *extent, bool forked) {
+    const GgufTensor *tensor = extent->tensor;
+    const GgufType *type = gguf_type(tensor->type);
+    if (extent->shared)
+        return GGUF_SHARED_DATA;
+    if (!type)
+        return GGUF_UNKNOWN_TYPE;
+    if (!bytes_as(tensor, type->block))
+        return GGUF_PARTIAL_BLOCKS;
+    if (!fills(gguf, extent, type->block) || (forked && fills(gguf, extent, type->fork_block)))
+        return GGUF_WRONG_SIZE;
+    if (tensor->offset % gguf->alignment)
+        return GGUF_MISALIGNED;
+    return weight_format(tensor->type) ? GGUF_DECODABLE : GGUF_OTHER_TYPE;
+}
+
+static uint64_t missing_bytes(const Gguf *gguf, const Extent *extent) {
+    const GgufType *type = gguf_type(extent->tensor->type);
+    if (!type || fills(gguf, extent, type->fork_block))
+        return 0;
+    const uint64_t bytes = bytes_as(extent->tensor, type->block);
+    return bytes > extent->room ? bytes - extent->room : 0;
+}
+
+// A last tensor that is short was cut off, unless the others of its type are all short too.
+static char *check_end_of_file(const Gguf *gguf, const GArray *extents) {
+    const Extent *last = &g_array_index(extents, Extent, extents->len - 1);
+    guint others = 0, short_others = 0;
+    for (const Extent *other = &g_array_index(extents, Extent, 0); other < last; other++) {
+        if (other->tensor->type == last->tensor->type) {
+            others++;
+            short_others += missing_bytes(gguf, other) > 0;
+        }
+    }
+    const uint64_t missing = missing_bytes(gguf, last);
+    if (!missing || (others > 0 && short_others == others))
+        return NULL;
+    return g_strdup_printf("truncated: the file lacks the last %" PRIu64 " bytes of tensor '%s'",
+                           missing, last->tensor->name);
+}
+
+char *gguf_check_extents(Gguf *gguf, const uint8_t *data, uint64_t data_bytes) {
+    g_autoptr(GArray) extents = g_array_new(false, false, sizeof(Extent));
+    for (size_t i = 0; i < gguf->tensor_count; i++) {
+        GgufTensor *tensor = &gguf->tensors[i];
+        if (tensor->weights == 0)
+            tensor->status = GGUF_EMPTY;
+        else if (tensor->offset < data_bytes)
+            g_array_append_vals(extents, &(Extent){.tensor = tensor}, 1);
+        else
+            return g_strdup_printf("truncated: the file ends before tensor '%s'", tensor->name);
+    }
+    measure_rooms(extents, data_bytes);
+    g_autoptr(GHashTable) forked = find_forked_types(gguf, extents);
+    for (guint i = 0; i < extents->len; i++) {
+        const Extent *extent = &g_array_index(extents, Extent, i);
+        GgufTensor *tensor = extent->tensor;
+        tensor->status =
+            judge(gguf, extent, g_hash_table_contains(forked, GUINT_TO_POINTER(tensor->type)));
+        const bool is_sound = tensor->status == GGUF_DECODABLE || tensor->status == GGUF_OTHER_TYPE;
+        tensor->bytes = is_sound ? bytes_as(tensor, gguf_type(tensor->type)->block) : extent->room;
+        if (tensor->status == GGUF_DECODABLE) {
+            tensor->format = weight_format(tensor->type);
+            tensor->blocks = data + tensor->offset;
+        }
+    }
+    return extents->len ? check_end_of_file(gguf, extents) : NULL;
+}
