@@ -1,0 +1,100 @@
+#include "inputs/model_survey.h"
+
+enum { PIECE_BYTES = 16 << 20, PROGRESS_STEPS = 100 };
+
+typedef struct {
+    const Model *model;
+    const Surveyor *surveyor;
+    uint64_t bytes_read, bytes_to_read;
+} Scan;
+
+typedef struct {
+    Tally tally;
+    TensorStatistics *statistics;
+} Total;
+
+uint64_t model_decodable_bytes(const Model *model) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < model->gguf->tensor_count; i++)
+        bytes += model->gguf->tensors[i].format ? model->gguf->tensors[i].bytes : 0;
+    return bytes;
+}
+
+static void advance(Scan *scan, uint64_t bytes) {
+    const uint64_t before = scan->bytes_read * PROGRESS_STEPS / scan->bytes_to_read;
+    scan->bytes_read += bytes;
+    const uint64_t after = scan->bytes_read * PROGRESS_STEPS / scan->bytes_to_read;
+    if (scan->surveyor->progress && after > before)
+        scan->surveyor->progress((int)after, PROGRESS_STEPS);
+}
+
+static TensorStatistics scan_tensor(Scan *scan, const GgufTensor *tensor) {
+    const pb_format *format = tensor->format;
+    const int64_t most = PIECE_BYTES / format->block_bytes * (int64_t)format->block_weights;
+    TensorStatistics statistics = {0};
+    for (int64_t done = 0; done < tensor->weights; done += most) {
+        const Tensor piece = {tensor->name, format, MIN(tensor->weights - done, most), 1,
+                              tensor->blocks + pb_packed_bytes(format, done)};
+        const TensorStatistics part = tensor_statistics(&piece);
+        tensor_statistics_add(&statistics, &part);
+        const size_t bytes = pb_packed_bytes(format, piece.row_weights);
+        model_release(scan->model, piece.blocks, bytes);
+        advance(scan, bytes);
+    }
+    return statistics;
+}
+
+// The shape of a skipped tensor can claim any number of weights.
+static int64_t saturated_sum(int64_t a, int64_t b) {
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
+static void add_to_total(GTree *totals, const Tally *part) {
+    Total *total = g_tree_lookup(totals, part->first);
+    if (!total) {
+        total = g_memdup2(&(Total){.tally.first = part->first}, sizeof *total);
+        g_tree_insert(totals, (void *)(uintptr_t)part->first, total);
+    }
+    Tally *sum = &total->tally;
+    sum->tensors += part->tensors;
+    sum->skipped += part->skipped;
+    sum->weights = saturated_sum(sum->weights, part->weights);
+    sum->bytes = saturated_sum(sum->bytes, part->bytes);
+    if (!part->statistics)
+        return;
+    if (!total->statistics)
+        sum->statistics = total->statistics = g_new0(TensorStatistics, 1);
+    sum->format = part->format;
+    tensor_statistics_add(total->statistics, part->statistics);
+}
+
+static void total_free(void *total) {
+    g_free(((Total *)total)->statistics);
+    g_free(total);
+}
+
+static int by_type(const void *a, const void *b, G_GNUC_UNUSED void *context) {
+    const uint32_t left = ((const GgufTensor *)a)->type, right = ((const GgufTensor *)b)->type;
+    return (left > right) - (left < right);
+}
+
+void model_survey(const Model *model, const Surveyor *surveyor) {
+    Scan scan = {model, surveyor, 0, model_decodable_bytes(model)};
+    g_autoptr(GTree) totals = g_tree_new_full(by_type, NULL, NULL, total_free);
+    for (size_t i = 0; i < model->gguf->tensor_count; i++) {
+        const GgufTensor *tensor = &model->gguf->tensors[i];
+        const TensorStatistics statistics =
+            tensor->format ? scan_tensor(&scan, tensor) : (TensorStatistics){0};
+        const Tally tally = {.first = tensor,
+                             .format = tensor->format,
+                             .tensors = 1,
+                             .skipped = !tensor->format,
+                             .weights = tensor->weights,
+                             .bytes = (int64_t)tensor->bytes,
+                             .statistics = tensor->format ? &statistics : NULL};
+        surveyor->tensor(&tally, surveyor->context);
+        add_to_total(totals, &tally);
+    }
+    for (GTreeNode *node = g_tree_node_first(totals); node; node = g_tree_node_next(node))
+        surveyor->total(&((const Total *)g_tree_node_value(node))->tally, surveyor->context);
+}
