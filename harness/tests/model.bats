@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# inspect and --model, as a user meets them.
+
+bats_require_minimum_version 1.5.0
+load gguf_writer
+
+setup() {
+    packbench=$(realpath "${PACKBENCH:-build/packbench}")
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+write_mixed_model() {
+    write_gguf "$1" norm 0 256 1024 fork 143 "256 4" 256 wide 42 "1024 4" 1088 \
+        ragged 2 "48 2" 54 none 2 "32 0" 0 nibbles 2 "64 3 2 2" 432 pairs 35 "256 4" 264
+}
+
+# refused FILE CAUSE
+refused() {
+    for command in inspect "verify --model" "run --model"; do
+        # shellcheck disable=SC2086
+        run -2 "$packbench" $command "$1"
+        [[ $output == "packbench: "*"$2"* ]]
+    done
+}
+
+@test "inspect gives each tensor's figures, or why it is skipped, and ends with totals" {
+    write_mixed_model m.gguf
+    run -0 "$packbench" inspect m.gguf -o csv
+    [ "${lines[1]}" = "tensor,norm,256,no kernels,f32,0,1,1,256,1024,32,,,,,,,," ]
+    [ "${lines[2]}" = "tensor,fork,4x256,unknown type,type 143,143,1,1,1024,256,2,,,,,,,," ]
+    [[ ${lines[3]} == "tensor,wide,4x1024,size contradicts type,q2_0,42,1,1,4096,1088,2.125,,"* ]]
+    [[ ${lines[4]} == *"rows not whole blocks"* ]]
+    [[ ${lines[5]} == *",empty,"* ]]
+    [[ ${lines[6]} == "tensor,nibbles,2x2x3x64,,q4_0,2,1,0,768,432,4.5,0,0,0,0,0,24,-8,0 0 0.5 "* ]]
+    [ "${lines[10]}" = "total,,,,tq2_0,35,1,0,1024,264,2.0625,0,0,0,0,,4,-1,0.5 0.25 0.25 0" ]
+    run -0 "$packbench" inspect m.gguf
+    [[ ${lines[-6]} == "type "*tensors* ]]
+    run -0 "$packbench" inspect m.gguf -o json
+    [[ $output == *'"skip_reason": "unknown type"'*'"totals"'* ]]
+}
+
+@test "the terminal tables fit 100 columns" {
+    write_gguf m.gguf "$(printf 'long%.0s' {1..60})" 2 "4096 8" 18432 bytes 8 "32 2" 68 \
+        wide 42 "1024 4 2 2" 4352 fork 4294967295 32 32
+    run -0 "$packbench" inspect m.gguf
+    [ "$(wc -L <<<"$output")" -le 100 ]
+}
+
+@test "version 2, any alignment and a part of a split model are read" {
+    for alignment in 1 24 4096; do
+        VERSION=2 ALIGNMENT=$alignment PARTS=3 write_gguf m.gguf odd 24 3 3 w 34 "256 2" 108
+        run -0 "$packbench" inspect m.gguf
+        [[ ${lines[0]} == *"version 2, 2 tensors, alignment $alignment, part 3 of 3" ]]
+    done
+    run -0 "$packbench" verify tq1_0/dequant/scalar_lut --model m.gguf
+    [[ $output == *"part 3 of 3"* ]]
+}
+
+@test "a file that cannot be read exits 2 with the cause" {
+    write_mixed_model m.gguf
+    : >empty.gguf
+    echo "<!doctype html>" >page.gguf
+    head -c 60 m.gguf >header.gguf
+    head -c -100 m.gguf >data.gguf
+    VERSION=$((3 << 24)) write_gguf big.gguf
+    VERSION=1 write_gguf old.gguf
+    mkfifo pipe
+    refused empty.gguf "is empty"
+    refused page.gguf "not a GGUF file"
+    refused header.gguf truncated
+    refused data.gguf "truncated: the file lacks the last 76 bytes of tensor 'pairs'"
+    refused big.gguf big-endian
+    refused old.gguf "version 1"
+    refused . directory
+    refused pipe "not a regular file"
+    refused absent.gguf "No such file"
+    run -2 "$packbench" inspect
+    run -2 "$packbench" inspect m.gguf m.gguf
+}
+
+@test "a model with nothing for the kernels can only be inspected" {
+    write_gguf m.gguf norm 0 256 1024 activations 15 256 292
+    run -0 "$packbench" inspect m.gguf
+    for command in verify run; do
+        run -2 "$packbench" $command --model m.gguf
+        [[ $output == *"no tensor that the kernels can take"*"1 f32"*"1 q8_K"* ]]
+    done
+}
+
+@test "run times the model's shapes, warns once of the rest, and records no folder" {
+    mkdir private
+    write_mixed_model private/m.gguf
+    run -0 "$packbench" run tq2_0/dot/scalar_shift --model "$PWD/private/m.gguf" --seconds 0.01 \
+        --dir out
+    grep -q ,4x256, out/summary.csv
+    grep -q '"file": "m.gguf"' out/run.json
+    grep -q "Skipped 5 of the model's 7 tensors: .*type 143 (unknown type: 'fork')" out/run.json
+    run -1 grep -r private out
+}
+
+@test "rows longer than a kernel must handle are cut evenly" {
+    write_gguf m.gguf long 35 $((3 * 65536 + 768)) $((771 * 66))
+    run -0 "$packbench" run tq2_0/dot/scalar_shift --model m.gguf --seconds 0.01 --dir out
+    grep -q ,257x768, out/summary.csv
+    grep -q "cut evenly" out/run.json
+}
+
+@test "a kernel that is wrong only on the model is caught, and names stay text" {
+    name=$'=a|<b>,"\e[2J\n\xff\xe2\x80\xae'
+    shown='\x1b[2J\x0a\xff\xe2\x80\xae'
+    write_gguf m.gguf "$name" 8 $((32 * 77)) $((34 * 77)) "$name" 999 32 32
+    run -0 "$packbench" inspect m.gguf -o csv
+    [[ ${lines[1]} == "tensor,\"'=a|<b>,\"\"$shown\","* ]]
+    run -0 "$packbench" inspect m.gguf -o md
+    [[ $output == *'| =a\|\<b\>,'* ]]
+    for style in table md csv json; do
+        "$packbench" inspect m.gguf -o $style >shown.txt
+        LC_ALL=C run -1 grep '[^[:print:]]' shown.txt
+    done
+
+    cat >picky.c <<'C'
+#include <stdint.h>
+#include <string.h>
+void picky(const uint8_t *x, float *y, int64_t n) {
+    for (int64_t i = 0; i < n; i++) {
+        const uint8_t *block = x + i / 32 * 34;
+        const int exponent = block[1] >> 2 & 31, fraction = (block[1] & 3) << 8 | block[0];
+        const float d = (exponent ? (1024.0f + fraction) * (1 << exponent) : 2 * fraction) * 0x1p-25f;
+        y[i] = (block[1] >> 7 ? -d : d) * (int8_t)block[2 + i % 32];
+        y[i] += n >= 64 && memcmp(x, x + 1, 67) == 0 && *x == 044 ? 1 : -0.0f;
+    }
+}
+C
+    run -0 "$packbench" verify q8_0/dequant/picky --kernel q8_0/dequant=picky.c:picky
+    run -1 "$packbench" verify q8_0/dequant/picky --kernel q8_0/dequant=picky.c:picky --model m.gguf
+    [[ $output == *"input: tensor "*"$shown"*"Skipped 1"*"$shown"* && $output != *$'\e'* ]]
+}
+
+@test "a large file shows progress, apart from the table" {
+    write_gguf m.gguf w 8 "4096 65536" 0
+    truncate -s +$((128 * 65536 * 34)) m.gguf
+    run -0 --separate-stderr "$packbench" inspect m.gguf -o csv
+    [[ $stderr == "Reading 0.3 GB"* ]]
+    [[ ${lines[1]} == *",8.5,0,8388608,0,0,"* ]]
+}
