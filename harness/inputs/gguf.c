@@ -226,7 +226,7 @@ char *printable_name(const char *bytes, size_t length) {
         const gunichar character = g_utf8_get_char_validated(at, end - at);
         if (is_printable(character)) {
             g_string_append_unichar(name, character);
-            at = g_utf8_next_char(at);
+            at += g_unichar_to_utf8(character, NULL);
         } else {
             g_string_append_printf(name, "\\x%02x", (uint8_t)*at++);
         }

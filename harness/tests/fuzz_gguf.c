@@ -22,7 +22,7 @@ static void check_decodable(const Gguf *gguf, const GgufTensor *stored, const ui
 
 static void check_printable(const char *text) {
     g_assert(g_utf8_validate(text, -1, NULL));
-    for (; *text; text = g_utf8_next_char(text))
+    for (; *text; text = g_utf8_find_next_char(text, NULL))
         g_assert(!g_unichar_iscntrl(g_utf8_get_char(text)));
 }
 

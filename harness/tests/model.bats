@@ -139,7 +139,7 @@ C
 @test "a large file shows progress, apart from the table" {
     write_gguf m.gguf w 8 "4096 65536" 0
     truncate -s +$((128 * 65536 * 34)) m.gguf
-    run -0 --separate-stderr "$packbench" inspect m.gguf -o csv
-    [[ $stderr == "Reading 0.3 GB"* ]]
-    [[ ${lines[1]} == *",8.5,0,8388608,0,0,"* ]]
+    "$packbench" inspect m.gguf -o csv >table.csv 2>progress.txt
+    grep -q "^Reading 0.3 GB" progress.txt
+    grep -q "^total,.*,8.5,0,8388608,0,0," table.csv
 }
