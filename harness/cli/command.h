@@ -26,6 +26,7 @@ typedef enum {
     CPU_OPTION = 1 << 3,
     DIR_OPTION = 1 << 4,
     TIMING_OPTIONS = 1 << 5,
+    EFFORT_OPTIONS = 1 << 10, // --seconds and --threads, without the other TIMING_OPTIONS
 } OptionSet;
 
 typedef struct {

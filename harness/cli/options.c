@@ -60,12 +60,14 @@ Options options_parse(const Command *command, char **argv) {
         {TIMING_OPTIONS, ONE("baseline", &o.baseline, "VARIANT", "What speedups are against")},
         {SEED_OPTION, ONE("seed", &seed, "N", "Seed of the data and the order (default: 1)")},
         {CPU_OPTION, ONE("cpu", &cpu, "N", "The CPU to pin to")},
-        {TIMING_OPTIONS, ONE("threads", &threads, "N", "Threads of a gemv (default: 1)")},
+        {TIMING_OPTIONS | EFFORT_OPTIONS,
+         ONE("threads", &threads, "N", "Threads of a gemv (default: 1)")},
         {TIMING_OPTIONS, ONE("events", &o.events, "LIST", "More libpfm4 events to count")},
         {TIMING_OPTIONS, ONE("row", &row, "N", "Weights in a row (default: 4096)")},
         {TIMING_OPTIONS, ONE("rows", &rows, "N", "Time this many rows, instead of a --size")},
         {TIMING_OPTIONS, ONE("offset", &offset, "N", "Start buffers N bytes into a cache line")},
-        {TIMING_OPTIONS, ONE("seconds", &seconds, "S", "Time for each group (default: 0.2 to 1)")},
+        {TIMING_OPTIONS | EFFORT_OPTIONS,
+         ONE("seconds", &seconds, "S", "Time for each group (default: 0.2 to 1)")},
         {0, MANY(G_OPTION_REMAINING, &o.arguments, NULL, NULL)},
     };
     g_autofree char *program = g_strconcat("packbench ", command->name, NULL);

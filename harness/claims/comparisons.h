@@ -1,0 +1,11 @@
+// A finding's comparisons, as tables and as a plot.
+#pragma once
+
+#include "claims/finding.h"
+
+Table *comparisons_grid(const Finding *finding);    // narrow enough for a terminal
+Table *comparisons_in_full(const Finding *finding); // a row for each, with its kernels
+
+// Adds the plot to the open folder.
+bool plot_comparisons(const Finding *finding, const char *machine, const char *name,
+                      GError **error);

@@ -1,0 +1,102 @@
+#include "claims/finding.h"
+
+#include <math.h>
+
+enum { MOST_CASES_TO_NAME = 8 };
+
+Finding finding_new(void) {
+    return (Finding){.evidence = g_string_new(NULL),
+                     .comparisons = g_array_new(false, false, sizeof(Comparison))};
+}
+
+void finding_clear(Finding *finding) {
+    g_string_free(finding->evidence, true);
+    g_free(finding->correction);
+    g_array_unref(finding->comparisons);
+    g_clear_pointer(&finding->details, table_free);
+    free(finding->listings);
+}
+
+void finding_case(Finding *finding, bool supports) {
+    finding->ruling = ruling_with(finding->ruling, supports);
+}
+
+void finding_say(Finding *finding, const char *format, ...) {
+    g_string_append(finding->evidence, finding->evidence->len ? " " : "");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(finding->evidence, format, arguments);
+    va_end(arguments);
+}
+
+void finding_correct(Finding *finding, const char *format, ...) {
+    g_free(finding->correction);
+    va_list arguments;
+    va_start(arguments, format);
+    finding->correction = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+Outcome finding_compare(Finding *finding, Role role, const char *row, const char *column,
+                        Timed subject, Timed rival) {
+    if (!subject.kernel || !rival.kernel)
+        return UNCLEAR;
+    const Comparison comparison = {
+        g_intern_string(row), g_intern_string(column),       subject.kernel,
+        rival.kernel,         timed_speedup(subject, rival), role == DECIDES};
+    g_array_append_val(finding->comparisons, comparison);
+    return outcome_of(comparison.speedup);
+}
+
+static void say_outcome(Finding *finding, Role role, Outcome outcome) {
+    g_autoptr(GString) cases = g_string_new(NULL);
+    int count = 0;
+    double least = INFINITY, most = 0;
+    for (guint i = 0; i < finding->comparisons->len; i++) {
+        const Comparison *c = comparison_at(finding, i);
+        if (c->decides != (role == DECIDES) || outcome_of(c->speedup) != outcome)
+            continue;
+        g_string_append_printf(cases, "%s%s, %s (%.2fx)", count++ ? "; " : "", c->row, c->column,
+                               c->speedup.value);
+        least = fmin(least, c->speedup.value);
+        most = fmax(most, c->speedup.value);
+    }
+    const char *const leads[] = {[FASTER] = "Faster",
+                                 [SAME] = "No difference that counts",
+                                 [SLOWER] = "Slower",
+                                 [UNCLEAR] = "Too noisy to tell"};
+    if (count > MOST_CASES_TO_NAME || (count && role == CONTEXT))
+        finding_say(finding, "%s: %d case%s (%.2fx to %.2fx).", leads[outcome], count,
+                    count == 1 ? "" : "s", least, most);
+    else if (count)
+        finding_say(finding, "%s: %s.", leads[outcome], cases->str);
+}
+
+void finding_sum_up(Finding *finding, Role role) {
+    if (finding->comparisons->len)
+        finding_say(finding, "%s.", finding->subject);
+    for (Outcome outcome = FASTER; outcome <= UNCLEAR; outcome++)
+        say_outcome(finding, role, outcome);
+}
+
+void finding_rule_on_speed(Finding *finding) {
+    Ruling if_close_calls_win = UNTESTED, if_they_lose = UNTESTED;
+    for (guint i = 0; i < finding->comparisons->len; i++) {
+        const Comparison *c = comparison_at(finding, i);
+        if (!c->decides)
+            continue;
+        const Outcome outcome = outcome_of(c->speedup);
+        if (outcome != UNCLEAR)
+            finding_case(finding, outcome == FASTER);
+        const bool close = is_close_call(c->speedup);
+        if_close_calls_win = ruling_with(if_close_calls_win, close || outcome == FASTER);
+        if_they_lose = ruling_with(if_they_lose, !close && outcome == FASTER);
+    }
+    if (if_they_lose == UNTESTED)
+        finding_say(finding, "No pair of verified kernels to compare runs here.");
+    else
+        finding_sum_up(finding, DECIDES);
+    if (if_close_calls_win != if_they_lose)
+        finding_say(finding, "The verdict rests on a close call: a quieter machine or more "
+                             "--seconds may change it.");
+}

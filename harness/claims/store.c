@@ -1,0 +1,41 @@
+#include "claims/store.h"
+
+#include "claims/comparisons.h"
+#include "claims/document.h"
+#include "report/text.h"
+#include "runs/folder.h"
+
+// Returns the names of the files.
+static GPtrArray *add_exhibits(const GArray *results, Run *run) {
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *machine = describe_machine(run);
+    g_autoptr(GError) error = NULL;
+    for (guint i = 0; i < results->len; i++) {
+        const Result *result = &g_array_index(results, Result, i);
+        const Finding *finding = &result->finding;
+        g_autofree char *plot = g_strconcat(result->claim->id, ".svg", NULL);
+        g_autofree char *text = g_strconcat(result->claim->id, ".txt", NULL);
+        if (finding->comparisons->len && !error && plot_comparisons(finding, machine, plot, &error))
+            g_ptr_array_add(files, g_steal_pointer(&plot));
+        if (finding->listings) {
+            folder_add(text, finding->listings, strlen(finding->listings));
+            g_ptr_array_add(files, g_steal_pointer(&text));
+        }
+    }
+    if (error)
+        fprintf(stderr, "Plots are missing: %s\n", error->message);
+    return files;
+}
+
+void store_results(const GArray *results, Run *run, const Table *samples) {
+    g_autoptr(Table) verdicts = results_table(results), summary = run_summary(run);
+    folder_add_table("claims.csv", verdicts);
+    if (run->rows->len) {
+        folder_add_table("summary.csv", summary);
+        folder_add_table("samples.csv", samples);
+    }
+    g_autoptr(GPtrArray) files = add_exhibits(results, run);
+    Draft report;
+    print_results(results, run, AS_MARKDOWN, files, draft_begin(&report));
+    folder_add_draft("report.md", &report);
+}
