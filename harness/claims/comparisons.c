@@ -70,15 +70,13 @@ bool plot_comparisons(const Finding *finding, const char *machine, const char *n
     Bars bars = bars_new();
     for (guint i = 0; i < finding->comparisons->len; i++) {
         const Comparison *c = comparison_at(finding, i);
-        g_autofree char *note = g_strdup_printf("%.2fx", c->speedup.value);
+        g_autofree char *note = g_strdup_printf("%.2fx %c", c->speedup.value, mark_of(c->speedup));
         bars_add(&bars, c->column,
                  &(Bar){(int)place_among(columns, c->column), place_among(rows, c->row), c->row,
                         note, c->speedup.value, c->speedup.low, c->speedup.high, c->subject->isa,
-                        outcome_of(c->speedup) != FASTER});
+                        false});
     }
-    const Captions captions = {
-        finding->subject, machine,
-        "Times as fast. Solid: a gain that counts. Whiskers: 95% interval. Dashes: equal speed.",
-        NULL, 1};
+    const Captions captions = {finding->subject, machine,
+                               "Times as fast, with a 95% interval. " OUTCOME_MARKS, NULL, 1};
     return bars_finish(&bars, &captions, name, error);
 }

@@ -3,6 +3,8 @@
 
 #include "claims/finding.h"
 
+#define OUTCOME_MARKS "Marks: + faster, = same, - slower, ? too noisy to tell."
+
 Table *comparisons_grid(const Finding *finding);    // narrow enough for a terminal
 Table *comparisons_in_full(const Finding *finding); // a row for each, with its kernels
 

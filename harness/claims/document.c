@@ -81,8 +81,7 @@ static void print_preface(const GArray *results, const Run *run, Style style, FI
     }
     if (run->rows->len)
         say(style, out, "A speedup counts from %.0f%%, if its 95%% interval also excludes 1.%s",
-            100 * SMALLEST_EFFECT,
-            style == AS_TEXT ? " Marks: + faster, = same, - slower, ? too noisy to tell." : "");
+            100 * SMALLEST_EFFECT, style == AS_TEXT ? " " OUTCOME_MARKS : "");
     const json_t *wrong = json_object_get(run->facts, "wrong_kernels");
     for (size_t i = 0; i < json_array_size(wrong); i++)
         say(style, out, "Wrong, and so not used: %s", json_string_value(json_array_get(wrong, i)));

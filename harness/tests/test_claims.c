@@ -94,7 +94,7 @@ static double cast_wins_dot(const Kernel *kernel) {
 }
 
 static double one_tq1_kernel_wins(const Kernel *kernel) {
-    return kernel_fits(kernel, "tq1_0/gemv/scalar_lut") ? 1 : 4;
+    return kernel_fits(kernel, "tq1_0/gemv/scalar_*") ? 1 : 4;
 }
 
 TEST(speed_verdicts_follow_the_samples) {
