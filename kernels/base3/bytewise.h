@@ -11,12 +11,34 @@ typedef void trit_step(const uint8_t *restrict from, uint8_t *restrict to);
 
 enum { MAX_BLOCK_TRITS = 10 };
 
+// Vectorisers give up on stores five bytes apart, but take them eight apart. So an auto build
+// unpacks whole chunks into padded slots, then closes the gaps with overlapping stores. Returns the
+// blocks done.
+PB_INLINE int64_t unpack_through_slots(trit_step *step, const uint8_t *restrict in,
+                                       uint8_t *restrict out, int64_t blocks) {
+    enum { CHUNK = 64 };
+    int64_t done = 0;
+    for (; done + CHUNK < blocks; done += CHUNK) {
+        uint8_t slots[CHUNK][8];
+#pragma GCC unroll 1
+        for (int i = 0; i < CHUNK; i++) {
+            step(in + done + i, slots[i]);
+            slots[i][5] = slots[i][6] = slots[i][7] = 0;
+        }
+#pragma GCC unroll 8
+        for (int i = 0; i < CHUNK; i++)
+            memcpy(out + 5 * (done + i), slots[i], 8);
+    }
+    return done;
+}
+
 // A block is `bytes` bytes of five trits' worth each.
 PB_INLINE void unpack_blocks(trit_step *step, int bytes, const uint8_t *restrict in,
                              uint8_t *restrict out, int64_t n) {
     const int trits = 5 * bytes;
     const int64_t blocks = n / trits;
-    for (int64_t i = 0; i < blocks; i++)
+    const bool vectorised = PB_ENABLED(PB_AUTO) && bytes == 1;
+    for (int64_t i = vectorised ? unpack_through_slots(step, in, out, blocks) : 0; i < blocks; i++)
         step(in + bytes * i, out + trits * i);
     if (n % trits) {
         uint8_t last[MAX_BLOCK_TRITS];

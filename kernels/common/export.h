@@ -73,3 +73,10 @@ extern const pb_format PB_THIS_FORMAT;
 #define PB_TABLE_64(f, i) PB_TABLE_32(f, i), PB_TABLE_32(f, (i) + 32)
 #define PB_TABLE_128(f, i) PB_TABLE_64(f, i), PB_TABLE_64(f, (i) + 64)
 #define PB_TABLE_256(f) PB_TABLE_128(f, 0), PB_TABLE_128(f, 128)
+
+// Exports a gemv from an inline function that takes typed blocks.
+#define PB_EXPORT_GEMV(typed_gemv)                                                                 \
+    static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {            \
+        typed_gemv(n, rows, s, x, y);                                                              \
+    }                                                                                              \
+    PB_EXPORT(gemv)

@@ -18,3 +18,9 @@ PB_INLINE uint8_t next_trit(uint8_t *fraction) {
 PB_INLINE uint8_t fixed3_from_number(unsigned number) {
     return (uint8_t)((number * 69042 + 65535) >> 16);
 }
+
+// The same for ten trits: ceil(2^16 number / 3^10).
+PB_INLINE uint16_t fixed3w_from_trits(const uint8_t *trits) {
+    const unsigned number = 243 * base3_number(trits) + base3_number(trits + 5);
+    return (uint16_t)((number * 65536 + 59048) / 59049);
+}

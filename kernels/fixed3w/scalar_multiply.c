@@ -1,9 +1,8 @@
 // Joins two five-trit numbers, and scales the result by 2^16 / 3^10, rounding up.
-#include "base3/bytewise.h"
+#include "fixed3/steps.h"
 
 PB_INLINE void pack_word(const uint8_t *restrict trits, uint8_t *restrict word) {
-    const unsigned number = 243 * base3_number(trits) + base3_number(trits + 5);
-    const uint16_t fraction = (uint16_t)((number * 65536 + 59048) / 59049);
+    const uint16_t fraction = fixed3w_from_trits(trits);
     memcpy(word, &fraction, sizeof fraction);
 }
 

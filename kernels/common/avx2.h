@@ -1,0 +1,96 @@
+// Steps that AVX2 kernels share.
+#pragma once
+
+#include "common/export.h"
+
+#include <immintrin.h>
+#include <string.h>
+
+typedef uint8_t u8x32 __attribute__((vector_size(32)));
+typedef uint16_t u16x16 __attribute__((vector_size(32)));
+typedef uint32_t u32x8 __attribute__((vector_size(32)));
+
+// The vector whose element i is f(i).
+#define BYTES(f) ((__m256i)(u8x32){PB_TABLE_32((uint8_t)f, 0)})
+#define WORDS(f) ((__m256i)(u16x16){PB_TABLE_16((uint16_t)f, 0)})
+#define DWORDS(f) ((__m256i)(u32x8){PB_TABLE_4((uint32_t)f, 0), PB_TABLE_4((uint32_t)f, 4)})
+enum { ZERO_BYTE = 0x80 }; // as a shuffle index
+
+#define POWER_OF_3(k)                                                                              \
+    ((((k)&1) ? 3 : 1) * (((k)&2) ? 9 : 1) * (((k)&4) ? 81 : 1) * (((k)&8) ? 6561 : 1))
+
+// Stops the compiler from regrouping a chain of sums, which spills, or rebuilding a constant.
+#define PIN(vector) __asm__("" : "+x"(vector))
+
+PB_INLINE __m256i load_32(const void *from) {
+    return _mm256_loadu_si256(from);
+}
+
+// Each repeat is a plain load: no shuffle port is used.
+PB_INLINE __m256i repeat_16(const void *from) {
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128(from));
+}
+
+PB_INLINE __m256i repeat_8(const void *from) {
+    int64_t bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return _mm256_set1_epi64x(bytes);
+}
+
+PB_INLINE __m256i repeat_4(const void *from) {
+    int32_t bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return _mm256_set1_epi32(bytes);
+}
+
+PB_INLINE __m256 repeat_half(uint16_t half) {
+    return _mm256_cvtph_ps(_mm_set1_epi16((short)half));
+}
+
+PB_INLINE __m256i widen_8(const uint8_t *from) {
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+}
+
+PB_INLINE __m256i mask_bytes(__m256i bytes, uint8_t mask) {
+    return _mm256_and_si256(bytes, _mm256_set1_epi8((char)mask));
+}
+
+PB_INLINE __m256i sum_word_pairs(__m256i words) {
+    return _mm256_madd_epi16(words, _mm256_set1_epi16(1));
+}
+
+PB_INLINE __m256 magnitudes_of(__m256 values) {
+    return _mm256_andnot_ps(_mm256_set1_ps(-0.0f), values);
+}
+
+PB_INLINE float sum_lanes(__m256 lanes) {
+    __m128 sum = _mm_add_ps(_mm256_castps256_ps128(lanes), _mm256_extractf128_ps(lanes, 1));
+    sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));
+    return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
+}
+
+// The four values of a 2-bit code, for vpermilps, which reads only the low two bits of each index.
+PB_INLINE __m256 scaled_codes(uint16_t d) {
+    return _mm256_mul_ps(repeat_half(d), _mm256_setr_ps(-1, 0, 1, 2, -1, 0, 1, 2));
+}
+
+// Quarter j of each lane as the top bytes of eight dwords, which makes them 2^24 times their
+// signed values, and so needs no sign extension.
+PB_INLINE __m256i quarter_as_top_bytes(__m256i bytes, int j) {
+#define SOURCE(i) ((i) % 4 == 3 ? 4 * j + (i) % 16 / 4 : ZERO_BYTE)
+    return _mm256_shuffle_epi8(bytes, BYTES(SOURCE));
+#undef SOURCE
+}
+
+PB_INLINE void store_scaled(float *y, __m256i integers, __m256 scale) {
+    _mm256_storeu_ps(y, _mm256_mul_ps(_mm256_cvtepi32_ps(integers), scale));
+}
+
+// Far enough ahead to cover DRAM's latency at a core's bandwidth. A prefetch cannot fault.
+enum { PREFETCH_DISTANCE = 2048 };
+
+PB_INLINE void prefetch_ahead(const void *at, size_t bytes) {
+    PB_UNROLL
+    for (size_t line = 0; line < bytes; line += 64)
+        __builtin_prefetch((const void *)((uintptr_t)at + PREFETCH_DISTANCE + line));
+}
