@@ -7,7 +7,7 @@ HARNESS_COMPILE = $(COMPILE) -Iharness -I$(BUILD) $(PACKAGE_FLAGS) -O2 -ffp-cont
 
 objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 CEILINGS := $(wildcard $(ISAS:%=harness/measure/ceilings/%.c))
-CORE := $(call objects_of,$(CEILINGS) $(filter-out harness/cli/% harness/tests/%,$(wildcard harness/*/*.c harness/*/*.cc)))
+CORE := $(call objects_of,$(CEILINGS) $(filter-out harness/cli/% harness/examples/% harness/tests/%,$(wildcard harness/*/*.c harness/*/*.cc)))
 CLI := $(call objects_of,$(wildcard harness/cli/*.c))
 
 $(BUILD)/packbench: $(CLI) $(CORE) $(BUILD)/libpackbench.so

@@ -83,7 +83,7 @@ static guint cells_with_header(const Table *table) {
 static char *printable_at(const Table *table, guint index) {
     g_autofree char *text = text_at(table, index);
     GString *printable = g_string_new(NULL);
-    for (const char *at = text; *at; at = g_utf8_next_char(at))
+    for (const char *at = text; *at; at = g_utf8_find_next_char(at, NULL))
         g_string_append_unichar(printable,
                                 g_unichar_iscntrl(g_utf8_get_char(at)) ? '?' : g_utf8_get_char(at));
     return g_string_free(printable, false);
