@@ -44,10 +44,10 @@ do for [p = 1:PANELS] {
         set arrow 1 from REFERENCE, graph 0 to REFERENCE, graph 1 nohead dashtype 2 linecolor rgb "#444444" front
     }
     plot DATA using (p == 1 && !Named[int(2 * $2) + 1] ? (Named[int(2 * $2) + 1] = 1, 0) : NaN):2:(strcol(8)) \
-             with labels right offset -0.8, 0, \
-         DATA using (own($7 ? NaN : $3)):2:(0):3:($2 - 0.36):($2 + 0.36):6 with boxxyerror \
+             with labels right offset -0.8, 0 font ",12", \
+         DATA using (own($7 > 0 ? NaN : $3)):2:(0):3:($2 - 0.36):($2 + 0.36):6 with boxxyerror \
              fillstyle solid 1 noborder linecolor rgb variable, \
-         DATA using (own($7 ? $3 : NaN)):2:(0):3:($2 - 0.34):($2 + 0.34):6 with boxxyerror \
+         DATA using (own($7 > 0 ? $3 : NaN)):2:(0):3:($2 - 0.34):($2 + 0.34):6 with boxxyerror \
              fillstyle solid 0.35 border linecolor rgb variable, \
          DATA using (own($3)):2:4:5 with xerrorbars pointtype -1 linecolor rgb "#000000", \
          DATA using (own($5)):2:(strcol(9)) with labels left offset 0.6, 0 font ",11"

@@ -51,5 +51,5 @@ do for [level = 1:3] {
 }
 
 plot for [s = 1:SERIES] DATA using ($1 == s - 1 ? $2 : NaN):3 title Labels[s] with linespoints \
-    linewidth 1.8 dashtype (Markers[s] ? 1 : 2) linecolor rgb Colours[s] \
+    linewidth 1.8 dashtype 1 + (Markers[s] == 0) linecolor rgb Colours[s] \
     pointtype (Markers[s] ? Shapes[(Markers[s] - 1) % 10 + 1] : -1) pointsize 0.8
