@@ -39,7 +39,7 @@ do for [p = 1:PANELS] {
     set lmargin at screen x(LEFT + (p - 1) * PANEL)
     set rmargin at screen x(LEFT + p * PANEL - 10)
     set xrange [0:Longest[p] * (PANEL - 10) / (PANEL - 10 - NOTE)]
-    set label 5 Titles[p] at screen x(LEFT + (p - 1) * PANEL), y(TOP - 12) font "sans-serif:Bold,12"
+    set label 5 Titles[p] at screen x(LEFT + (p - 1) * PANEL), y(TOP - 12) font ",12"
     if (REFERENCE > 0) {
         set arrow 1 from REFERENCE, graph 0 to REFERENCE, graph 1 nohead dashtype 2 linecolor rgb "#444444" front
     }
@@ -47,8 +47,8 @@ do for [p = 1:PANELS] {
              with labels right offset -0.8, 0 font ",12", \
          DATA using (own($7 > 0 ? NaN : $3)):2:(0):3:($2 - 0.36):($2 + 0.36):6 with boxxyerror \
              fillstyle solid 1 noborder linecolor rgb variable, \
-         DATA using (own($7 > 0 ? $3 : NaN)):2:(0):3:($2 - 0.34):($2 + 0.34):6 with boxxyerror \
-             fillstyle solid 0.35 border linecolor rgb variable, \
+         DATA using (own($7 > 0 ? $3 : NaN)):2:(0):3:($2 - 0.36):($2 + 0.36):6 with boxxyerror \
+             linecolor rgb variable fillstyle solid 0.45 noborder, \
          DATA using (own($3)):2:4:5 with xerrorbars pointtype -1 linecolor rgb "#000000", \
          DATA using (own($5)):2:(strcol(9)) with labels left offset 0.6, 0 font ",11"
     unset label

@@ -23,7 +23,7 @@ eval BEGIN
 set lmargin at screen x(76)
 set rmargin at screen x(WIDTH - KEY)
 set tmargin at screen y(84)
-set bmargin at screen y(HEIGHT - 58 - FOOT)
+set bmargin at screen y(HEIGHT - 68 - FOOT)
 set border 3 linecolor rgb "#999999"
 set grid ytics linestyle 100
 set key at screen x(WIDTH - KEY + 4), y(84) top left Left reverse samplen 2 spacing 1.05

@@ -12,13 +12,13 @@ set datafile commentschars ""
 CHAR = 7.4
 EDGE = 16
 max(a, b) = a > b ? a : b
-captions_width(axis) = 2 * EDGE + max(max(1.35 * CHAR * strlen(TITLE), 0.9 * CHAR * strlen(SUBTITLE)), \
+captions_width(axis) = 2 * EDGE + max(max(1.4 * CHAR * strlen(TITLE), 0.9 * CHAR * strlen(SUBTITLE)), \
                                       0.85 * CHAR * max(strlen(FOOTNOTE), strlen(axis)))
 FOOT = strlen(FOOTNOTE) > 1 ? 18 : 0
 
 # WIDTH and HEIGHT must be set before this is evaluated.
 BEGIN = 'set terminal svg size WIDTH, HEIGHT dynamic noenhanced font "sans-serif,12" background "white"; \
-    set label 1 TITLE at screen x(EDGE), y(22) font "sans-serif:Bold,15"; \
+    set label 1 TITLE at screen x(EDGE), y(22) font ",16"; \
     set label 2 SUBTITLE at screen x(EDGE), y(43) font ",11" textcolor rgb "#666666"; \
     set label 3 FOOTNOTE at screen x(EDGE), y(HEIGHT - 14) font ",11" textcolor rgb "#c00000"'
 x(pixels) = real(pixels) / WIDTH

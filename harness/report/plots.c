@@ -119,7 +119,7 @@ static const Row *contender(Rows group, const char *format, const char *isa) {
 static void add_contender(Bars *bars, int panel, double line, const Row *row, const Row *rival) {
     g_autofree char *size = title_of_size(row);
     g_autofree char *panel_title = g_strconcat(row->op, ", ", size, NULL);
-    g_autofree char *label = g_strconcat(row->isa, " ", row->format, NULL);
+    g_autofree char *label = g_strconcat(row->format, " ", row->variant, NULL);
     g_autofree char *rate = format_figure(row->gweights_per_s);
     g_autofree char *note =
         !rival ? g_strdup(rate)

@@ -11,23 +11,29 @@ typedef void trit_step(const uint8_t *restrict from, uint8_t *restrict to);
 
 enum { MAX_BLOCK_TRITS = 10 };
 
-// Vectorisers give up on stores five bytes apart, but take them eight apart. So an auto build
-// unpacks whole chunks into padded slots, then closes the gaps with overlapping stores. Returns the
-// blocks done.
-PB_INLINE int64_t unpack_through_slots(trit_step *step, const uint8_t *restrict in,
+// Vectorisers give up on stores five bytes apart. So an auto build unpacks whole chunks into an
+// array of first four trits and one of fifth trits, and then interleaves those. Returns the blocks
+// done.
+PB_INLINE int64_t unpack_in_two_passes(trit_step *step, const uint8_t *restrict in,
                                        uint8_t *restrict out, int64_t blocks) {
     enum { CHUNK = 64 };
     int64_t done = 0;
-    for (; done + CHUNK < blocks; done += CHUNK) {
-        uint8_t slots[CHUNK][8];
+    for (; done + CHUNK <= blocks; done += CHUNK) {
+        uint32_t first_four[CHUNK];
+        uint8_t fifth[CHUNK];
 #pragma GCC unroll 1
         for (int i = 0; i < CHUNK; i++) {
-            step(in + done + i, slots[i]);
-            slots[i][5] = slots[i][6] = slots[i][7] = 0;
+            uint8_t t[5];
+            step(in + done + i, t);
+            first_four[i] = (uint16_t)(t[0] | t[1] << 8) | (uint32_t)(uint16_t)(t[2] | t[3] << 8)
+                                                               << 16;
+            fifth[i] = t[4];
         }
 #pragma GCC unroll 8
-        for (int i = 0; i < CHUNK; i++)
-            memcpy(out + 5 * (done + i), slots[i], 8);
+        for (int i = 0; i < CHUNK; i++) {
+            memcpy(out + 5 * (done + i), &first_four[i], 4);
+            out[5 * (done + i) + 4] = fifth[i];
+        }
     }
     return done;
 }
@@ -38,7 +44,7 @@ PB_INLINE void unpack_blocks(trit_step *step, int bytes, const uint8_t *restrict
     const int trits = 5 * bytes;
     const int64_t blocks = n / trits;
     const bool vectorised = PB_ENABLED(PB_AUTO) && bytes == 1;
-    for (int64_t i = vectorised ? unpack_through_slots(step, in, out, blocks) : 0; i < blocks; i++)
+    for (int64_t i = vectorised ? unpack_in_two_passes(step, in, out, blocks) : 0; i < blocks; i++)
         step(in + bytes * i, out + trits * i);
     if (n % trits) {
         uint8_t last[MAX_BLOCK_TRITS];
