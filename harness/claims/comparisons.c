@@ -1,6 +1,7 @@
 #include "claims/comparisons.h"
 
 #include "report/bars.h"
+#include "report/text.h"
 
 enum { MOST_COLUMNS_WITH_INTERVALS = 3 };
 
@@ -22,11 +23,13 @@ static void add_cell(Table *table, const Finding *finding, const char *row, cons
         const Comparison *c = comparison_at(finding, i);
         if (c->row != row || c->column != column)
             continue;
+        g_autofree char *value = format_figure(c->speedup.value);
+        g_autofree char *low = format_figure(c->speedup.low),
+                        *high = format_figure(c->speedup.high);
         if (table->columns->len - 1 > MOST_COLUMNS_WITH_INTERVALS)
-            table_printf(table, "%c %.2fx", mark_of(c->speedup), c->speedup.value);
+            table_printf(table, "%c %sx", mark_of(c->speedup), value);
         else
-            table_printf(table, "%c %.2fx (%.2f-%.2f)", mark_of(c->speedup), c->speedup.value,
-                         c->speedup.low, c->speedup.high);
+            table_printf(table, "%c %sx (%s-%s)", mark_of(c->speedup), value, low, high);
         return;
     }
     table_text(table, NULL);

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 # packbench claims. Timings are too short to mean anything, so only exact verdicts are checked.
 
 load cli

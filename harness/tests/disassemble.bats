@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 # packbench disassemble, and what it shows of the kernels.
 
 load cli
@@ -24,6 +25,9 @@ kernels_with_packed_arithmetic() {
 }
 
 @test "the same check catches an auto-vectorised kernel" {
+    if grep -q __asan_ "$(dirname "$PACKBENCH")/libpackbench.so"; then
+        skip "instrumented loops are not vectorised"
+    fi
     exits 0 kernels_with_packed_arithmetic 'q4_0/dequant/auto*'
     holds "$output" q4_0/dequant/auto
 }
