@@ -6,7 +6,7 @@
 
 BUILD ?= build
 MAKEFLAGS += --no-builtin-rules --no-print-directory
-ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
+ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
@@ -38,7 +38,8 @@ update = @mkdir -p $(@D) && echo '$(1)' | { cmp -s - $@ || echo '$(1)' >$@; }
 
 # No object outlives the compiler or the flags that made it.
 $(BUILD)/flags: FORCE
-	$(call update,$(CC) $(KERNEL_FLAGS) $(CFLAGS) $(WERROR))
+	$(call update,$(CC) $(CXX) $(CPPFLAGS) $(CFLAGS) $(CXXFLAGS) $(LDFLAGS) $(WERROR) \
+	  $(KERNEL_FLAGS) $(foreach isa,$(ISAS) $(AUTO_$(ARCH)),$(FLAGS_$(isa))))
 
 include kernels/kernels.mk
 include harness/harness.mk

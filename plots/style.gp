@@ -24,5 +24,6 @@ BEGIN = 'set terminal svg size WIDTH, HEIGHT dynamic noenhanced font "sans-serif
 x(pixels) = real(pixels) / WIDTH
 y(pixels) = 1 - real(pixels) / HEIGHT
 
+set pointintervalbox 0 # or gnuplot 6 blanks a disc behind each error bar
 set style line 100 linecolor rgb "#e6e6e6" linewidth 1
 set tics nomirror out scale 0.5 textcolor rgb "#333333"

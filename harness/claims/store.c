@@ -2,6 +2,7 @@
 
 #include "claims/comparisons.h"
 #include "claims/document.h"
+#include "report/store.h"
 #include "report/text.h"
 #include "runs/folder.h"
 
@@ -23,17 +24,15 @@ static GPtrArray *add_exhibits(const GArray *results, Run *run) {
         }
     }
     if (error)
-        fprintf(stderr, "Plots are missing: %s\n", error->message);
+        note_missing_plots(run, error);
     return files;
 }
 
 void store_results(const GArray *results, Run *run, const Table *samples) {
-    g_autoptr(Table) verdicts = results_table(results), summary = run_summary(run);
+    g_autoptr(Table) verdicts = results_table(results);
     folder_add_table("claims.csv", verdicts);
-    if (run->rows->len) {
-        folder_add_table("summary.csv", summary);
-        folder_add_table("samples.csv", samples);
-    }
+    if (run->rows->len)
+        store_tables(run, samples);
     g_autoptr(GPtrArray) files = add_exhibits(results, run);
     Draft report;
     print_results(results, run, AS_MARKDOWN, files, draft_begin(&report));

@@ -276,7 +276,7 @@ static int inspect_command(const Options *options) {
 }
 
 COMMAND(.order = 7, .name = "inspect", .arguments = "FILE.gguf",
-        .summary = "Show a model's tensors, and the statistics of their codes and scales",
+        .summary = "Show a model's tensors, with statistics of codes and scales",
         .examples = "Examples:\n"
                     "  packbench inspect model.gguf\n"
                     "  packbench inspect model.gguf -o csv > tensors.csv",

@@ -17,7 +17,7 @@ static void print_usage(FILE *out) {
     for (int order = 0; order <= LAST_ORDER; order++)
         for (const Command *const *command = first_command; command < commands_end; command++)
             if ((*command)->order == order)
-                fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+                fprintf(out, "  %-13s%s\n", (*command)->name, (*command)->summary);
     fputs("\n'packbench COMMAND --help' shows a command's options, with examples.\n", out);
 }
 

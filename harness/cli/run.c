@@ -1,4 +1,5 @@
 #include "cli/session.h"
+#include "measure/plan.h"
 #include "platform/fail.h"
 #include "report/store.h"
 #include "report/text.h"
@@ -15,6 +16,29 @@ static GArray *choose_sizes(const Session *session) {
         sizes_from_model(session->tensors, options->rows || options->sizes ? sizes : NULL);
     g_array_unref(sizes);
     return with_values;
+}
+
+static GPtrArray *plan_sizes(const Session *session, const void *sizes) {
+    return plan_groups(session->kernels, sizes, session->options->baseline, &session->conditions);
+}
+
+static void warn_of_absentees(const Session *session, const GPtrArray *groups) {
+    for (guint g = 0; g < groups->len; g++) {
+        const Group *group = groups->pdata[g];
+        for (guint k = 0; k < session->kernels->len; k++) {
+            const Kernel *kernel = session->kernels->pdata[k];
+            if (!kernels_share_work(kernel, group_baseline(group)) ||
+                group->rows % kernel->row_multiple == 0)
+                continue;
+            char *absence =
+                g_strdup_printf("%s is not timed at size %s: it takes rows in multiples of %d, and "
+                                "there are %" G_GINT64_FORMAT ".",
+                                kernel->name, group->size.label, kernel->row_multiple, group->rows);
+            g_ptr_array_add(session->catalog->warnings, absence);
+            if (kernel_answers_to(kernel, session->options->baseline))
+                fail("--baseline: %s", absence);
+        }
+    }
 }
 
 static void print_run(const Run *run, Style style) {
@@ -37,12 +61,16 @@ static int run_command(const Options *options) {
     g_autoptr(GArray) sizes = choose_sizes(session);
     session_choose(session, matched);
     session_add_baselines(session);
-    session_prepare_timing(session, sizes);
+    const Planner planner = {plan_sizes, sizes};
+    g_autoptr(GPtrArray) planned = session_prepare_timing(session, planner);
+    if (planned->len == 0)
+        fail("the model has no tensor in a format of the selected kernels");
+    warn_of_absentees(session, planned);
     g_autofree char *path = folder_choose(options->dir, "run");
 
     table_free(session_verify(session));
     session_print_warnings(session);
-    g_autoptr(GPtrArray) groups = session_time(session, sizes);
+    g_autoptr(GPtrArray) groups = session_time(session, planner);
     if (groups->len > 0) {
         const Counters *counters = session->conditions.counters;
         g_autoptr(Run) run = summarize(groups, counters, session_facts(session));

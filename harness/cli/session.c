@@ -211,28 +211,26 @@ Table *session_verify(Session *session) {
     return table;
 }
 
-static GPtrArray *plan(const Session *session, const GArray *sizes) {
-    return plan_groups(session->kernels, sizes, session->options->baseline, &session->conditions);
-}
-
-void session_prepare_timing(Session *session, const GArray *sizes) {
+GPtrArray *session_prepare_timing(Session *session, Planner planner) {
     const Options *options = session->options;
+    Conditions *conditions = &session->conditions;
     if ((guint)options->threads > session->cpus->len)
         fail("--threads %d: this process may use only %u CPUs", options->threads,
              session->cpus->len);
-    session->conditions.counters = counters_new(options->events, session->conditions.cpus[0]);
-    g_autoptr(GPtrArray) groups = plan(session, sizes);
+    conditions->counters = counters_new(options->events, conditions->cpus[0]);
+    GPtrArray *groups = planner.plan(session, planner.context);
     if (groups->len == 0)
-        fail("the model has no tensor in a format of the selected kernels");
+        return groups;
     measure_check_memory(groups);
-    session->conditions.seconds =
+    conditions->seconds =
         options->seconds > 0 ? options->seconds : measure_default_seconds(groups->len);
-    add_machine_warnings(session->catalog->warnings, &session->conditions);
+    add_machine_warnings(session->catalog->warnings, conditions);
+    return groups;
 }
 
-GPtrArray *session_time(Session *session, const GArray *sizes) {
+GPtrArray *session_time(Session *session, Planner planner) {
     for (;;) {
-        GPtrArray *groups = plan(session, sizes);
+        GPtrArray *groups = planner.plan(session, planner.context);
         if (groups->len == 0)
             return groups;
         progress_begin("Timing %u group%s on CPU %d", groups->len, groups->len == 1 ? "" : "s",

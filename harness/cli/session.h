@@ -33,9 +33,15 @@ void session_add_baselines(Session *session);
 // Drops the wrong kernels, and says why on standard error. Returns a row for each kernel.
 Table *session_verify(Session *session);
 
-// Everything that can be refused is refused here, before any long work.
-void session_prepare_timing(Session *session, const GArray *sizes);
-GPtrArray *session_time(Session *session, const GArray *sizes); // the groups, with their samples
+// Makes groups of the session's kernels. It is asked again whenever one drops out.
+typedef struct {
+    GPtrArray *(*plan)(const Session *session, const void *context);
+    const void *context;
+} Planner;
+
+// Everything that can be refused is refused here, before any long work. Returns the planned groups.
+GPtrArray *session_prepare_timing(Session *session, Planner planner);
+GPtrArray *session_time(Session *session, Planner planner); // the groups, with their samples
 
 json_t *session_facts(const Session *session);
 void session_print_warnings(const Session *session);

@@ -14,18 +14,10 @@ class SilentReporter : public benchmark::BenchmarkReporter {
     void ReportRuns(const std::vector<Run> &) override {}
 };
 
-// BENCHMARK_* variables set the flags' defaults, so each flag that would change a run is given.
+// The library would take its verbosity from a variable named V, which make also uses.
 void set_flags() {
-    static std::vector<std::string> flags = {"packbench",
-                                             "--benchmark_enable_random_interleaving=true",
-                                             "--benchmark_list_tests=false",
-                                             "--benchmark_filter=.",
-                                             "--benchmark_out=",
-                                             "--benchmark_out_format=json",
-                                             "--benchmark_format=console",
-                                             "--benchmark_color=false",
-                                             "--benchmark_perf_counters=",
-                                             "--v=0"};
+    static std::vector<std::string> flags = {
+        "packbench", "--benchmark_enable_random_interleaving=true", "--v=0"};
     std::vector<char *> arguments;
     arguments.reserve(flags.size());
     for (auto &flag : flags)

@@ -8,14 +8,33 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static struct perf_event_attr encode(const char *name, int cpu) {
-    struct perf_event_attr attributes = {.size = sizeof attributes};
+// libpfm4 knows no event on a system without perf events, where these two must still be no error.
+static struct perf_event_attr look_up(const char *name) {
+    struct perf_event_attr attributes = {
+        .size = sizeof attributes, .exclude_kernel = 1, .exclude_hv = 1};
+    if (strcmp(name, "cycles") == 0 || strcmp(name, "instructions") == 0) {
+        attributes.type = PERF_TYPE_HARDWARE;
+        attributes.config = *name == 'c' ? PERF_COUNT_HW_CPU_CYCLES : PERF_COUNT_HW_INSTRUCTIONS;
+        return attributes;
+    }
     pfm_perf_encode_arg_t argument = {.attr = &attributes, .size = sizeof argument};
-    const int status = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
+    int status = pfm_initialize();
+    if (status == PFM_SUCCESS)
+        status = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
     if (status != PFM_SUCCESS)
         fail("unknown event '%s': %s. Use a libpfm4 name, such as branch-misses, or a raw code, "
              "such as r00c0",
              name, pfm_strerror(status));
+    // These happen inside the kernel, and would read 0 without it.
+    if (attributes.type == PERF_TYPE_SOFTWARE &&
+        (attributes.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+         attributes.config == PERF_COUNT_SW_CPU_MIGRATIONS))
+        attributes.exclude_kernel = 0;
+    return attributes;
+}
+
+static struct perf_event_attr encode(const char *name, int cpu) {
+    struct perf_event_attr attributes = look_up(name);
     attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attributes.exclude_guest = 0; // some PMUs refuse the filter, and no guest runs in this thread
     const unsigned own_pmu = machine_hybrid_pmu(cpu);
@@ -27,9 +46,7 @@ static struct perf_event_attr encode(const char *name, int cpu) {
 }
 
 Counters *counters_new(const char *extra_events, int cpu) {
-    const int status = pfm_initialize();
-    if (status != PFM_SUCCESS)
-        fail("cannot start libpfm4: %s", pfm_strerror(status));
+
     g_autofree char *list = g_strjoin(",", "cycles,instructions", extra_events, NULL);
     g_auto(GStrv) names = g_strsplit(list, ",", 0);
     Counters *counters = g_new0(Counters, 1);
@@ -74,7 +91,7 @@ void counters_close(Counters *counters) {
 
 static const char *explain(int error, bool cycles_count) {
     if (error == EACCES || error == EPERM)
-        return "permission is denied. Run 'sudo sysctl kernel.perf_event_paranoid=2', or give a "
+        return "permission is denied. Run 'sudo sysctl kernel.perf_event_paranoid=1', or give a "
                "container --cap-add PERFMON";
     if (error == ENOSYS)
         return "this system has no perf_event_open. Run on Linux itself, outside any emulator or "
@@ -85,9 +102,14 @@ static const char *explain(int error, bool cycles_count) {
            "through";
 }
 
-char *counters_problem(Counters *counters) {
+bool counters_count_cycles(Counters *counters) {
     counters_open(counters);
     counters_close(counters);
+    return !counters->errors[CYCLES];
+}
+
+char *counters_problem(Counters *counters) {
+    const bool cycles_count = counters_count_cycles(counters);
     g_autoptr(GString) missing = g_string_new(NULL);
     int error = 0;
     for (int i = 0; i < counters->count; i++) {
@@ -96,9 +118,9 @@ char *counters_problem(Counters *counters) {
             error = error ? error : counters->errors[i];
         }
     }
-    return error ? g_strdup_printf("Not counting %s: %s.", missing->str,
-                                   explain(error, !counters->errors[CYCLES]))
-                 : NULL;
+    return error
+               ? g_strdup_printf("Not counting %s: %s.", missing->str, explain(error, cycles_count))
+               : NULL;
 }
 
 void counters_read(const Counters *counters, CounterReading readings[MAX_EVENTS]) {

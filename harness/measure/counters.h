@@ -2,6 +2,7 @@
 #pragma once
 
 #include <perfmon/pfmlib_perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { CYCLES, INSTRUCTIONS, FIRST_EXTRA_EVENT, MAX_EVENTS = 18 };
@@ -23,6 +24,8 @@ void counters_close(Counters *counters);
 
 // Which events cannot be counted here, why, and what to do; NULL if all can.
 char *counters_problem(Counters *counters);
+
+bool counters_count_cycles(Counters *counters);
 
 typedef struct {
     uint64_t value, time_enabled, time_running;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { SLICE_BYTES = 1 << 20, SLICE_PRODUCTS = 4 << 20 };
+enum { SLICE_BYTES = 1 << 20, SLICE_PRODUCTS = 4 << 20, COPIES_BYTES = 1280 << 20 };
 
 size_t slice_input_bytes(const Group *group) {
     const Kernel *like = group_baseline(group);
@@ -59,8 +59,11 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     const size_t unit_bytes =
         input_bytes(like->format, like->op, unit) + output_bytes(like->format, like->op, unit);
     int64_t units;
-    if (size->rows) {
-        // A larger set than dram would time the same, at more cost.
+    const bool exact_matrix = size->rows && op_multiplies(like->op);
+    if (exact_matrix) {
+        units = size->rows;
+    } else if (size->rows) {
+        // These ops know no rows, and a larger set than dram would time the same, at more cost.
         units = CLAMP(size->rows * size->row_weights / unit, 1,
                       (int64_t)(dram_bytes(&conditions->caches) / unit_bytes));
     } else if (size->bytes >= shared + unit_bytes) {
@@ -73,7 +76,8 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     }
 
     int64_t slices = 1, slice = units;
-    if ((size_t)units * unit_bytes > 2 * conditions->caches.l2 * (size_t)group->threads) {
+    if (!exact_matrix &&
+        (size_t)units * unit_bytes > 2 * conditions->caches.l2 * (size_t)group->threads) {
         const int64_t most =
             op_multiplies(like->op)
                 ? group->threads * MAX(SLICE_PRODUCTS / unit, 4 * (int64_t)PB_TILE_ROWS)
@@ -85,6 +89,7 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     }
     group->n = op_multiplies(like->op) ? unit : slice * unit;
     group->rows = op_multiplies(like->op) ? slice : 1;
+    group->threads = (int)MIN(group->threads, (group->rows + PB_TILE_ROWS - 1) / PB_TILE_ROWS);
     group->input_slices = group->output_slices = slices;
     group->weights = slices * slice * unit;
     group->bytes = (size_t)(slices * slice) * unit_bytes + shared;
@@ -101,14 +106,12 @@ static int layout_for(Group *group, const Kernel *kernel) {
     return (int)group->layouts->len - 1;
 }
 
-// Each layout is a copy of the input. Within the last cache the copies divide the working set, or
-// together they would overflow it; each part must still be too large for L2.
-static void share_the_last_cache(Group *group, const Caches *caches) {
-    const int64_t share = group->input_slices / group->layouts->len;
-    const size_t kept_out_of_l2 = (size_t)share * slice_input_bytes(group) +
-                                  (size_t)group->output_slices * slice_output_bytes(group);
-    if (share > 0 && group->bytes <= last_level_bytes(caches) && kept_out_of_l2 >= 2 * caches->l2)
-        group->input_slices = share;
+// Each layout is a copy of the input. Many copies of the dram size flush the caches together, and
+// would not fit a default run's memory if each were whole.
+static void limit_copies(Group *group) {
+    const size_t share = COPIES_BYTES / group->layouts->len / slice_input_bytes(group);
+    if (group->size.named)
+        group->input_slices = CLAMP((int64_t)share, 1, group->input_slices);
 }
 
 Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *conditions) {
@@ -132,7 +135,7 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
     for (Probe probe = 0; probe < PROBE_COUNT; probe++)
         if (probe_applies(probe, op, ceiling_loops(conditions->features)))
             g_array_append_vals(group->entrants, &(Entrant){NULL, probe, 0, NAN}, 1);
-    share_the_last_cache(group, &conditions->caches);
+    limit_copies(group);
     return group;
 }
 

@@ -61,6 +61,9 @@ const Kernel *measure(GPtrArray *groups, const Conditions *conditions,
     const Kernel *culprit = *running;
     if (!culprit)
         collect(groups, records);
+    for (guint i = 0; i < groups->len && !culprit; i++)
+        if (((const Group *)groups->pdata[i])->samples->len == 0)
+            fail("the timing process ended without timing every group");
     fclose(records);
     shared_free(running, sizeof(void *));
     return culprit;

@@ -4,9 +4,9 @@
 #include "measure/workload.h"
 #include "platform/clock.h"
 #include "platform/placement.h"
+#include "platform/process.h"
 
 #include <omp.h>
-#include <unistd.h>
 
 // Long against the clock's 30 ns, short against interrupts and changes of frequency.
 enum { SAMPLE_NS = 200000, HANG_SECONDS = 30 };
@@ -47,15 +47,18 @@ static void call_directly(const Contest *contest, int index, const Call *call, i
 static void call_in_threads(const Contest *contest, int index, const Call *call) {
     const int64_t tiles = (call->rows + PB_TILE_ROWS - 1) / PB_TILE_ROWS;
     const size_t row_bytes = pb_packed_bytes(group_baseline(contest->group)->format, call->n);
-#pragma omp parallel num_threads(contest->group->threads)
+    // Always the whole team: OpenMP would end the spare threads, and their successors are not
+    // pinned.
+#pragma omp parallel num_threads(contest->worker->job->conditions->threads)
     {
-        const int64_t thread = omp_get_thread_num(), threads = omp_get_num_threads();
+        const int64_t thread = omp_get_thread_num(), threads = contest->group->threads;
         const int64_t first = MIN(tiles * thread / threads * PB_TILE_ROWS, call->rows);
         Call share = *call;
         share.rows = MIN(tiles * (thread + 1) / threads * PB_TILE_ROWS, call->rows) - first;
         share.input = (const char *)call->input + (size_t)first * row_bytes;
         share.output = (float *)call->output + first;
-        call_directly(contest, index, &share, 1);
+        if (thread < threads)
+            call_directly(contest, index, &share, 1);
     }
 }
 
@@ -74,11 +77,17 @@ static void call_entrant(const Contest *contest, int index, int64_t times) {
 }
 
 static Sample take_sample(const Contest *contest, int index) {
-    const Counters *counters = contest->worker->job->conditions->counters;
+    const Conditions *conditions = contest->worker->job->conditions;
+    const Counters *counters = conditions->counters;
+    const Entrant *entrant = group_entrant(contest->group, (guint)index);
     const int64_t calls = contest->runners[index].calls;
-    *contest->worker->job->running = group_entrant(contest->group, (guint)index)->kernel;
     // Untimed calls bring back the entrant's code, tables and data, and wake its vector units.
-    call_entrant(contest, index, calls / 4 + (contest->group->output_slices == 1));
+    const int64_t warm_up = calls / 4 + (contest->group->output_slices == 1);
+    *contest->worker->job->running = entrant->kernel;
+    if (entrant->kernel || entrant->probe == READ)
+        workload_refresh(&contest->worker->workload, contest->group, entrant->layout,
+                         warm_up + calls, &conditions->caches);
+    call_entrant(contest, index, warm_up);
     CounterReading before[MAX_EVENTS], after[MAX_EVENTS];
     counters_read(counters, before);
     const int64_t start = clock_ns();
@@ -108,7 +117,7 @@ static void calibrate(Contest *contest) {
 static void begin_batch(void *context) {
     Contest *contest = context;
     Worker *worker = contest->worker;
-    alarm(HANG_SECONDS);
+    watchdog_wind(HANG_SECONDS);
     // Refilling a set beyond the caches takes longer than its rounds, and its offsets hardly
     // matter.
     if (worker->placed != contest->group || contest->group->output_slices == 1)
@@ -123,7 +132,7 @@ static double run_round(void *context) {
     Contest *contest = context;
     const int entrants = (int)contest->group->entrants->len;
     const int64_t start = clock_ns();
-    alarm(HANG_SECONDS);
+    watchdog_wind(HANG_SECONDS);
     random_shuffle(&contest->worker->random, contest->order, entrants);
     for (int position = 0; position < entrants; position++) {
         SampleRecord record = {contest->index, take_sample(contest, contest->order[position])};
@@ -167,6 +176,7 @@ static ShimBenchmark benchmark_of(Contest *contest) {
 
 void worker_run(const WorkerJob *job, int process) {
     const Conditions *conditions = job->conditions;
+    watchdog_wind(HANG_SECONDS); // before there are threads, which inherit its signal mask
     if (conditions->threads > 1) {
         omp_set_dynamic(0);
 #pragma omp parallel num_threads(conditions->threads)

@@ -126,3 +126,16 @@ Call workload_next(Workload *workload, const Group *group, int layout) {
                   .activations = workload->activations,
                   .output = workload->output + out * slice_output_bytes(group)};
 }
+
+void workload_refresh(const Workload *workload, const Group *group, int layout, int64_t slices,
+                      const Caches *caches) {
+    if (group->input_slices == 1 || group->bytes > last_level_bytes(caches) / 2)
+        return;
+    const size_t slice = slice_input_bytes(group), whole = (size_t)group->input_slices * slice;
+    // Reading on past them is what pushes them out of L2 again.
+    const size_t bytes = MIN((size_t)slices * slice + 3 * caches->l2, whole);
+    const volatile uint8_t *input = workload->inputs[layout];
+    size_t at = (size_t)(workload->input_cursors[layout] % group->input_slices) * slice;
+    for (size_t done = 0; done < bytes; done += 64, at = at + 64 < whole ? at + 64 : 0)
+        (void)input[at];
+}

@@ -18,5 +18,11 @@ typedef struct {
 // `arena` holds group_memory(group) bytes.
 Workload workload_place(const Group *group, uint8_t *arena, int offset, Random *random);
 
+// Puts the next `slices` of a walked input where its size says that they are: in the last cache,
+// and not in L2. Left to the walk, a layout with few readers would lose its place to the other
+// layouts.
+void workload_refresh(const Workload *workload, const Group *group, int layout, int64_t slices,
+                      const Caches *caches);
+
 // The next slice: never one that was just touched, whichever kernel touched it.
 Call workload_next(Workload *workload, const Group *group, int layout);

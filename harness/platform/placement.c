@@ -3,6 +3,7 @@
 #include "platform/process.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <glib.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -20,6 +21,14 @@ uint8_t *arena_new(size_t bytes) {
     for (size_t i = 0; i < bytes; i += PAGE)
         arena[i] = 0;
     return arena;
+}
+
+void *load_library(const char *path) {
+    fenv_t environment;
+    fegetenv(&environment);
+    void *library = dlopen(path, RTLD_NOW);
+    fesetenv(&environment);
+    return library;
 }
 
 // The descriptor stays open: its number is the copy's name, and names must differ.
@@ -40,7 +49,7 @@ static struct link_map *load_copy(const char *path, uint64_t random) {
     if (!name || mmap(NULL, HUGE_PAGE + random % 4096 * PAGE, PROT_NONE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
         return NULL;
-    void *library = dlopen(name, RTLD_NOW);
+    void *library = load_library(name);
     struct link_map *copy = NULL;
     if (library)
         dlinfo(library, RTLD_DI_LINKMAP, &copy);

@@ -7,6 +7,9 @@
 // Touched memory, on huge pages where the system allows. Lasts as long as the process.
 uint8_t *arena_new(size_t bytes);
 
+// dlopen, but a library built with -Ofast cannot switch on flush-to-zero for everyone as it loads.
+void *load_library(const char *path);
+
 // A path to a copy of the file that lasts as long as the process, or NULL.
 char *copy_to_memory(const char *path);
 

@@ -65,3 +65,32 @@ void process_each(int count, Task *task, Task *finished, void *context) {
         }
     }
 }
+
+static volatile unsigned watchdog_seconds;
+
+// SIGCONT is blocked, so it stays pending as the record of a suspension.
+static void on_alarm(int number) {
+    sigset_t pending;
+    sigpending(&pending);
+    if (sigismember(&pending, SIGCONT)) {
+        signal(SIGCONT, SIG_IGN); // discards it
+        signal(SIGCONT, SIG_DFL);
+        alarm(watchdog_seconds);
+    } else {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+void watchdog_wind(unsigned seconds) {
+    if (!watchdog_seconds) {
+        sigset_t blocked;
+        sigprocmask(SIG_SETMASK, NULL, &blocked);
+        sigaddset(&blocked, SIGCONT);
+        sigdelset(&blocked, SIGALRM);
+        sigprocmask(SIG_SETMASK, &blocked, NULL);
+        signal(SIGALRM, on_alarm);
+    }
+    watchdog_seconds = seconds;
+    alarm(seconds);
+}

@@ -18,5 +18,8 @@ int process_wait(pid_t child); // the status as waitpid gives it
 // `finished` runs in the parent, with the number that have ended.
 void process_each(int count, Task *task, Task *finished, void *context);
 
+// Kills this child with SIGALRM unless it is wound again in time. Time spent suspended is forgiven.
+void watchdog_wind(unsigned seconds);
+
 // For a system call that fails only when the machine is out of something. Exits with status 2.
 _Noreturn void system_failure(const char *doing);

@@ -127,9 +127,9 @@ static void print_group(const Run *run, Rows group, Style style, FILE *out) {
         if (isnan(row->repack_ns_per_weight))
             continue;
         g_autofree char *name = short_name(group, row);
-        g_autofree char *cost = format_figure(row->repack_ns_per_weight * row->gweights_per_s);
+        g_autofree char *rate = format_figure(1 / row->repack_ns_per_weight);
         g_autofree char *note =
-            g_strdup_printf("%s first repacks the weights, at the cost of %s calls.", name, cost);
+            g_strdup_printf("%s first repacks the weights, once, at %s Gw/s in cache.", name, rate);
         print_paragraph(note, style, out);
     }
 }

@@ -55,5 +55,6 @@ json_t *gather_facts(const Catalog *catalog, const Conditions *conditions) {
         (json_int_t)caches->l2, "l3", (json_int_t)caches->l3, "assumed", caches->assumed, "build",
         build_facts(), "sources", catalog->sources, "seed", (json_int_t)conditions->seed,
         "processes", PROCESSES, "offset", conditions->offset, "cycles_source",
-        counters->errors[CYCLES] ? "none" : "pmu", "events", events, "warnings", warnings);
+        counters_count_cycles(conditions->counters) ? "pmu" : "none", "events", events, "warnings",
+        warnings);
 }

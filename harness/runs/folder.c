@@ -11,6 +11,7 @@
 
 static struct {
     char *path, *staging;
+    bool existed;
     GPtrArray *names;
     sigset_t signals_before;
 } open_folder;
@@ -18,14 +19,14 @@ static struct {
 // An empty folder may be a mount point or someone's working directory, so it is filled, not
 // replaced.
 static char *make_staging(const char *path) {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(GDir) existing = g_dir_open(path, 0, &error);
     if (existing && g_dir_read_name(existing))
         fail("'%s' is not empty, and a run never overwrites: choose another --dir", path);
     if (!existing && error->code != G_FILE_ERROR_NOENT)
         fail("cannot write to '%s': %s", path, error->message);
-    g_autofree char *parent = existing ? g_strdup(absolute) : g_path_get_dirname(absolute);
+    g_autofree char *parent = existing ? g_strdup(path) : g_path_get_dirname(path);
+    open_folder.existed = existing != NULL;
     char *staging = g_build_filename(parent, ".partial-XXXXXX", NULL);
     if (g_mkdir_with_parents(parent, 0777) != 0 || !g_mkdtemp_full(staging, 0777))
         fail("cannot write to '%s': %s", path, g_strerror(errno));
@@ -41,6 +42,9 @@ char *folder_choose(const char *wanted, const char *prefix) {
     char *path = wanted
                      ? g_strdup(wanted)
                      : g_strdup_printf("results/%s-%s-%04x", prefix, time, g_random_int() & 0xffff);
+    for (char *last = path + strlen(path) - 1;
+         last > path && (*last == '/' || (*last == '.' && last[-1] == '/')); last--)
+        *last = '\0';
     g_autofree char *staging = make_staging(path);
     rmdir(staging);
     return path;
@@ -117,10 +121,7 @@ void folder_commit(const json_t *facts) {
     Draft draft;
     print_json(facts, draft_begin(&draft));
     folder_add_draft("run.json", &draft);
-    g_autofree char *parent = g_path_get_dirname(open_folder.staging);
-    g_autofree char *absolute = g_canonicalize_filename(open_folder.path, NULL);
-    if (strcmp(parent, absolute) == 0 ? !move_files_up()
-                                      : rename(open_folder.staging, absolute) != 0)
+    if (open_folder.existed ? !move_files_up() : rename(open_folder.staging, open_folder.path) != 0)
         fail("cannot finish '%s': something else was written there meanwhile", open_folder.path);
     g_clear_pointer(&open_folder.staging, g_free);
     g_clear_pointer(&open_folder.path, g_free);

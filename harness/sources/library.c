@@ -1,10 +1,10 @@
 #include "sources/library.h"
 
 #include "platform/fail.h"
+#include "platform/placement.h"
 #include "platform/process.h"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 enum { LOAD_SECONDS = 5 };
 
@@ -17,7 +17,7 @@ typedef struct {
 static void answer(void *context, int unused) {
     (void)unused;
     const Question *question = context;
-    alarm(LOAD_SECONDS);
+    watchdog_wind(LOAD_SECONDS);
     *question->held = question->check(question->context);
 }
 
@@ -34,12 +34,15 @@ static bool survives_loading(const void *path) {
     return true;
 }
 
+char *plain_path(const char *path) {
+    return g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
+}
+
 void *library_open(const char *path, const char *label) {
-    // Without a slash, dlopen would search the system's folders instead.
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    if (!holds_in_child(survives_loading, absolute))
+    g_autofree char *file = plain_path(path);
+    if (!holds_in_child(survives_loading, file))
         fail("'%s' crashes, hangs or exits while it is being loaded", label);
-    void *library = dlopen(absolute, RTLD_NOW);
+    void *library = load_library(file);
     if (!library)
         fail("cannot load '%s': %s", label, dlerror());
     return library;

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+// The same file, spelt so that no compiler takes it for an option and no loader searches for it.
+char *plain_path(const char *path);
+
 // Tries in a child first: a library that crashes or hangs as it loads is an error that names
 // `label`.
 void *library_open(const char *path, const char *label);

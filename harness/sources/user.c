@@ -63,8 +63,7 @@ static void *compile_and_load(const char *file, char **command) {
     if (!folder)
         fail("cannot compile '%s': %s", file, error->message);
     g_autofree char *built = g_build_filename(folder, "kernel.so", NULL);
-    // An absolute name cannot be taken for an option, or for a file of options.
-    g_autofree char *source = g_canonicalize_filename(file, NULL);
+    g_autofree char *source = plain_path(file);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)(void *)command);
     g_strv_builder_add_many(builder, "-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", built, source,

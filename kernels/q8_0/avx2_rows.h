@@ -51,7 +51,8 @@ PB_INLINE __m256i bias_products(__m256i activations) {
 
 PB_INLINE __m256 add_piece(__m256 sum, const Block *x, const block_q8_0 *y, int piece, __m256 scale,
                            bool remove_bias) {
-    const __m256i activations = load_32(y[piece].qs);
+    __m256i activations = load_32(y[piece].qs);
+    PIN(activations); // one load across cache lines, not two
     __m256i words = code_products(x + piece / PIECES, piece % PIECES, activations);
     if (remove_bias && CODE_BIAS != 0)
         words = _mm256_sub_epi16(words, bias_products(activations));
