@@ -26,10 +26,12 @@ int main(int argc, char **argv) {
         kernels[count] = kernel_from_catalog(*entry);
         if (argc > 1 && !is_wanted(kernels[count].name, argv + 1))
             continue;
-        if (kernels[count].needs & ~pb_cpu_features())
+        if (kernels[count].needs & ~pb_cpu_features()) {
+            printf("skip %s\n", kernels[count].name);
             skipped++;
-        else
+        } else {
             count++;
+        }
     }
     verify_kernels(kernels, count, &(VerifyOptions){.seed = 1}, verdicts);
     for (int i = 0; i < count; i++) {

@@ -21,7 +21,7 @@ void begin_case(Suite *suite, const char *name, int64_t n, int64_t rows) {
 }
 
 // Each poison meets both placements. As floats they are NaN, zero and two ordinary numbers.
-static const uint8_t *submit_as_placed(Suite *suite) {
+const uint8_t *submit_as_placed(Suite *suite) {
     static const uint8_t poisons[] = {0xff, 0xa5, 0x00, 0x5a, 0x01};
     suite->trial->poison = poisons[suite->submitted % 5];
     suite->trial->split = suite->submitted++ % 3 == 0;

@@ -18,6 +18,7 @@ Suite suite_new(Sandbox *sandbox, uint64_t seed);
 void try_decoding_cases(Suite *suite); // unpack and dequant
 void try_encoding_cases(Suite *suite); // pack and quantize
 void try_product_cases(Suite *suite);  // dot and gemv
+void try_refilled_buffers(Suite *suite);
 void try_tensor(Suite *suite, const Tensor *tensor);
 
 // Runs on values that depend on the seed and family alone, and gives the results as plain numbers.
@@ -27,6 +28,7 @@ void try_family_case(Suite *suite, uint64_t seed, float results[FAMILY_WEIGHTS])
 void begin_case(Suite *suite, const char *name, int64_t n, int64_t rows);
 // Runs the trial with every buffer against a guard page, alternately its start and its end.
 const uint8_t *submit(Suite *suite);
+const uint8_t *submit_as_placed(Suite *suite); // where the last trial's buffers were
 // Run the trial's data at every length up to its own, and at every legal offset from a cache line.
 void submit_every_length(Suite *suite, int64_t step);
 void submit_every_alignment(Suite *suite);

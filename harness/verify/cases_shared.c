@@ -72,6 +72,16 @@ static void fill_family_input(Suite *suite) {
     }
 }
 
+// Other cases move their buffers for each trial, and so would miss a cache keyed on an address.
+void try_refilled_buffers(Suite *suite) {
+    begin_case(suite, "new values at the same addresses", FAMILY_WEIGHTS,
+               suite->op == PB_GEMV ? PB_TILE_ROWS : 1);
+    for (int i = 0; i < 3; i++) {
+        fill_family_input(suite);
+        submit_as_placed(suite);
+    }
+}
+
 void try_family_case(Suite *suite, uint64_t seed, float results[FAMILY_WEIGHTS]) {
     suite->random = random_new(seed, 1);
     begin_case(suite, "the family's values", FAMILY_WEIGHTS,

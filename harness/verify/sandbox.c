@@ -49,7 +49,10 @@ static void run_job(void *job, int unused) {
     (void)unused;
     const struct sigaction action = {.sa_sigaction = on_bad_address, .sa_flags = SA_SIGINFO};
     sigaction(SIGSEGV, &action, NULL);
-    signal(SIGALRM, SIG_DFL);
+    // An inherited handler, such as a sanitizer's, would make a crash look like an exit.
+    const int fatal[] = {SIGALRM, SIGABRT, SIGBUS, SIGFPE, SIGILL};
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+        signal(fatal[i], SIG_DFL);
     ((Job *)job)->script(active, ((Job *)job)->context);
     active->completed = true;
 }

@@ -6,6 +6,7 @@
 #include "verify/shrink.h"
 
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     Verdict verdict;
@@ -29,6 +30,7 @@ static void try_all_cases(Sandbox *sandbox, void *context) {
         try_encoding_cases(&suite);
     else
         try_decoding_cases(&suite);
+    try_refilled_buffers(&suite);
     for (size_t i = 0; i < options->tensor_count; i++)
         if (strcmp(options->tensors[i].format->family, suite.format->family) == 0)
             try_tensor(&suite, &options->tensors[i]);
@@ -92,6 +94,14 @@ static void cross_check(const Batch *batch, int index, Verdict *verdict) {
     }
 }
 
+// The checker never calls a kernel itself, so its death says nothing about one.
+static _Noreturn void give_up(const Kernel *kernel) {
+    fprintf(stderr,
+            "packbench: cannot check %s: the checker died. See 'ulimit -a' for low limits\n",
+            kernel->name);
+    _exit(2);
+}
+
 void verify_kernels(const Kernel *kernels, int count, const VerifyOptions *options,
                     Verdict *verdicts) {
     const size_t bytes = (size_t)count * sizeof(Result);
@@ -100,7 +110,7 @@ void verify_kernels(const Kernel *kernels, int count, const VerifyOptions *optio
     for (int i = 0; i < count; i++) {
         verdicts[i] = batch.results[i].verdict;
         if (!verdicts[i].passed && !verdicts[i].report[0])
-            snprintf(verdicts[i].report, sizeof verdicts[i].report, "its checker did not finish\n");
+            give_up(&kernels[i]);
         cross_check(&batch, i, &verdicts[i]);
     }
     shared_free(batch.results, bytes);
