@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Usage: lint.sh
+# Runs clang-format, shellcheck and clang-tidy. Needs `deps.sh ci` on x86-64.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=build/lint
+
+git ls-files -z '*.c' '*.h' '*.cc' | xargs -0 clang-format --dry-run -Werror
+git ls-files -z '*.sh' '*.bash' '*.bats' .ci/run | xargs -0 shellcheck -x
+
+# Usage: commands TARGET MAKE-ARGUMENT... Prints "FILE -- FLAGS" as make would compile each file.
+commands() {
+    make -nB V=1 BUILD=$build CC="clang --target=$1" CXX="clang++ --target=$1" "${@:2}" |
+        sed -nE 's/^.* && clang\S* (\S+) -c (\S+) -o \S+ -MMD -MP (.*\S)\s*$/\2 -- \1 \3/p'
+}
+
+make BUILD=$build $build/commit.h
+mapfile -t test_objects < <(git ls-files 'harness/tests/*.c' 'harness/examples/*.c' |
+    sed "s|\(.*\)\.c\$|$build/\1.o|")
+
+# A file that is built several times is checked once.
+{
+    commands x86_64-linux-gnu all "${test_objects[@]}"
+    commands aarch64-linux-gnu all | grep -E '^\S*/neon'
+} | awk '!seen[$1]++' | xargs -L1 -P"$(nproc)" clang-tidy --quiet
