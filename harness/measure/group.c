@@ -31,6 +31,7 @@ static int64_t unit_weights(const GPtrArray *kernels, const Size *size,
     int block = 0;
     for (guint i = 0; i < kernels->len; i++)
         block = MAX(block, ((const Kernel *)kernels->pdata[i])->format->block_weights);
+    g_assert(block > 0);
     if (!op_multiplies(like->op))
         return block;
     const int64_t row = size->row_weights ? size->row_weights : conditions->row_weights;
@@ -55,6 +56,7 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     const Kernel *like = kernels->pdata[0];
     const Size *size = &group->size;
     const int64_t unit = unit_weights(kernels, size, conditions);
+    g_assert(unit > 0);
     const size_t shared = activation_bytes(like->format, like->op, unit);
     const size_t unit_bytes =
         input_bytes(like->format, like->op, unit) + output_bytes(like->format, like->op, unit);

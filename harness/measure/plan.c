@@ -32,6 +32,7 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     for (guint next = 0; next < kernels->len;) {
         const Kernel *like = kernels->pdata[next];
+        g_assert(like);
         g_autoptr(GPtrArray) rivals = g_ptr_array_new();
         const Kernel *chosen = choose_baseline(kernels, like, baseline);
         for (; next < kernels->len && kernels_share_work(kernels->pdata[next], like); next++)
