@@ -22,8 +22,8 @@ typedef struct {
     pb_function function;
     pb_repack_fn *repack;
     bool row_by_row;  // a gemv whose function is a dot
-    int row_multiple; // a gemv that takes only such row counts; else 1
     bool relocatable; // a fresh copy of its library needs no setting up
+    int row_multiple; // a gemv that takes only such row counts; else 1
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
 } Kernel;

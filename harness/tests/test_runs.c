@@ -22,8 +22,10 @@ TEST(the_interval_of_nine_processes_drops_one_at_each_end) {
 TEST(many_rounds_in_few_processes_do_not_narrow_the_interval) {
     double values[300];
     int processes[300];
-    for (int i = 0; i < 300; i++)
-        values[i] = processes[i] = i / 100;
+    for (int i = 0; i < 300; i++) {
+        processes[i] = i / 100;
+        values[i] = processes[i];
+    }
     const Estimate estimate = estimate_by_process(values, processes, 300);
     assert_exactly(estimate.low, 0);
     assert_exactly(estimate.high, 2);
