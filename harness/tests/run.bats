@@ -181,7 +181,7 @@ with_gnuplot() {
 
 @test "--threads applies to gemv alone" {
     (($(nproc) > 1)) || skip "this process has one CPU"
-    timed 'tq2_0/*/scalar_shift' --threads 2 -o json
+    exits 0 packbench run 'tq2_0/*/scalar_shift' --threads 2 --rows 64 --seconds 0.01 -o json
     satisfies '.results | map({(.op): .threads}) | add == {dequant: 1, dot: 1, gemv: 2}'
 }
 
