@@ -12,8 +12,7 @@ PB_INLINE __m256i weighted_pairs(const uint8_t *in, int piece) {
     in += 10 * piece - early;
 #define SOURCE(i) ((i) % 8 < 5 ? early + (i) % 16 / 8 * 5 + (i) % 8 : ZERO_BYTE)
 #define WEIGHT(i) ((i) % 8 < 5 ? POWER_OF_3(4 - (i) % 8) : 0)
-    const __m256i trits =
-        _mm256_loadu2_m128i((const void *)(in + GROUP_TRITS / 2), (const void *)in);
+    const __m256i trits = load_halves(in, in + GROUP_TRITS / 2);
     return _mm256_maddubs_epi16(_mm256_shuffle_epi8(trits, BYTES(SOURCE)), BYTES(WEIGHT));
 }
 

@@ -31,6 +31,20 @@ PB_INLINE __m256i repeat_16(const void *from) {
     return _mm256_broadcastsi128_si256(_mm_loadu_si128(from));
 }
 
+// A blend runs on any port, where vinserti128 has one.
+PB_INLINE __m256i load_halves(const void *low, const void *high) {
+    __m256i first = repeat_16(low), second = repeat_16(high);
+    PIN(first);
+    PIN(second);
+    return _mm256_blend_epi32(first, second, 0xf0);
+}
+
+// Left to themselves, compilers turn a multiply by a constant into several shifts and adds.
+PB_INLINE __m256i multiply_words(__m256i words, __m256i constants) {
+    PIN(constants);
+    return _mm256_mullo_epi16(words, constants);
+}
+
 PB_INLINE __m256i repeat_8(const void *from) {
     int64_t bytes;
     memcpy(&bytes, from, sizeof bytes);
@@ -69,6 +83,26 @@ PB_INLINE float sum_lanes(__m256 lanes) {
     return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
 }
 
+// The scales of eight blocks, which start them. If a block is 2 bytes more than a multiple of 16,
+// a load at that multiple finds each next scale one word further on, ready to be blended in.
+PB_INLINE __m128i gather_halves(const void *blocks, size_t block_bytes) {
+    const char *at = blocks;
+    if (block_bytes == 18) {
+        // Two blocks to a load: one in the low lane, at an even word, and one in the high lane.
+        const __m256i first = _mm256_blend_epi32(load_32(at), load_32(at + 32), 0x22);
+        const __m256i second = _mm256_blend_epi32(load_32(at + 64), load_32(at + 96), 0x88);
+        const __m256i both = _mm256_blend_epi32(first, second, 0xcc);
+        return _mm_blend_epi16(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1),
+                               0xaa);
+    }
+#define LOAD(j) _mm_loadu_si128((const void *)(at + (block_bytes - 2) * (j)))
+#define PAIR(j) _mm_blend_epi16(LOAD(j), LOAD((j) + 1), 0xaa)
+    return _mm_blend_epi32(_mm_blend_epi32(PAIR(0), PAIR(2), 0x2),
+                           _mm_blend_epi32(PAIR(4), PAIR(6), 0x8), 0xc);
+#undef LOAD
+#undef PAIR
+}
+
 // The four values of a 2-bit code, for vpermilps, which reads only the low two bits of each index.
 PB_INLINE __m256 scaled_codes(uint16_t d) {
     return _mm256_mul_ps(repeat_half(d), _mm256_setr_ps(-1, 0, 1, 2, -1, 0, 1, 2));
@@ -84,6 +118,25 @@ PB_INLINE __m256i quarter_as_top_bytes(__m256i bytes, int j) {
 
 PB_INLINE void store_scaled(float *y, __m256i integers, __m256 scale) {
     _mm256_storeu_ps(y, _mm256_mul_ps(_mm256_cvtepi32_ps(integers), scale));
+}
+
+// Lane j of the result combines all of vectors[j], dword by dword. Blends do half of the moving.
+PB_INLINE __m256i combine_each(const __m256i vectors[8], __m256i (*combine)(__m256i, __m256i)) {
+    __m256i pairs[4], fours[2];
+    PB_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const __m256i a = vectors[2 * i], b = vectors[2 * i + 1];
+        pairs[i] = combine(_mm256_blend_epi32(a, b, 0xcc), _mm256_alignr_epi8(b, a, 8));
+    }
+    PB_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const __m256 a = _mm256_castsi256_ps(pairs[2 * i]),
+                     b = _mm256_castsi256_ps(pairs[2 * i + 1]);
+        fours[i] = combine(_mm256_castps_si256(_mm256_shuffle_ps(a, b, 0x88)),
+                           _mm256_castps_si256(_mm256_shuffle_ps(a, b, 0xdd)));
+    }
+    return combine(_mm256_blend_epi32(fours[0], fours[1], 0xf0),
+                   _mm256_permute2x128_si256(fours[0], fours[1], 0x21));
 }
 
 // Far enough ahead to cover DRAM's latency at a core's bandwidth. A prefetch cannot fault.

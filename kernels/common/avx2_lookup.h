@@ -24,7 +24,7 @@ typedef struct {
 } TileBlock;
 
 typedef struct {
-    uint8_t low[16], high[16];
+    uint8_t halves[2][16]; // two tables share 64 bytes: both low parts, then both high parts
 } Table;
 
 typedef struct {
@@ -94,8 +94,8 @@ PB_INLINE void build_tables(const int8_t *activations, int count, Table *tables)
                                                     _mm256_and_si256(second, five_bits));
             const __m256i high =
                 _mm256_packus_epi16(_mm256_srli_epi16(first, 5), _mm256_srli_epi16(second, 5));
-            _mm256_storeu2_m128i((void *)tables[1].low, (void *)tables[0].low, low);
-            _mm256_storeu2_m128i((void *)tables[1].high, (void *)tables[0].high, high);
+            _mm256_store_si256((void *)&tables[0], low);
+            _mm256_store_si256((void *)&tables[1], high);
         }
     }
 }
@@ -113,8 +113,10 @@ PB_INLINE Tally tally_for(int lookups) {
 
 // `number` counts the lookups, from any multiple of eight.
 PB_INLINE void look_up(Tally *tally, const Table *tables, int number, __m256i patterns) {
-    const __m256i low = _mm256_shuffle_epi8(repeat_16(tables[number].low), patterns);
-    const __m256i high = _mm256_shuffle_epi8(repeat_16(tables[number].high), patterns);
+    const __m256i low =
+        _mm256_shuffle_epi8(repeat_16(tables[number & ~1].halves[number % 2]), patterns);
+    const __m256i high =
+        _mm256_shuffle_epi8(repeat_16(tables[number | 1].halves[number % 2]), patterns);
     tally->low = number % LOOKUPS_IN_A_BYTE ? _mm256_add_epi8(tally->low, low) : low;
     tally->high = number % LOOKUPS_IN_A_BYTE ? _mm256_add_epi8(tally->high, high) : high;
     PIN(tally->low);

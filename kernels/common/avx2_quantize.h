@@ -12,53 +12,27 @@ PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y);
 
 enum { BATCH = 8 };
 
-// Lane j of the result is the maximum of vectors[j].
-PB_INLINE __m256 maximum_of_each(const __m256 vectors[BATCH]) {
-    __m256 pairs[4], fours[2];
-    PB_UNROLL
-    for (int i = 0; i < 4; i++)
-        pairs[i] = _mm256_max_ps(_mm256_unpacklo_ps(vectors[2 * i], vectors[2 * i + 1]),
-                                 _mm256_unpackhi_ps(vectors[2 * i], vectors[2 * i + 1]));
-    PB_UNROLL
-    for (int i = 0; i < 2; i++)
-        fours[i] = _mm256_max_ps(_mm256_shuffle_ps(pairs[2 * i], pairs[2 * i + 1], 0x44),
-                                 _mm256_shuffle_ps(pairs[2 * i], pairs[2 * i + 1], 0xee));
-    return _mm256_max_ps(_mm256_blend_ps(fours[0], fours[1], 0xf0),
-                         _mm256_permute2f128_ps(fours[0], fours[1], 0x21));
+// Floats of one sign order as their bits do, and an integer maximum takes one cycle on any port. As
+// signed integers the largest is the highest value; as unsigned ones, the lowest, if any is
+// negative.
+PB_INLINE __m256i signed_maximum(__m256i a, __m256i b) {
+    return _mm256_max_epi32(a, b);
 }
 
-// Magnitudes order as their bits do, and an integer maximum takes one cycle.
-PB_INLINE __m256 largest_magnitudes(const float *x) {
-    __m256i largest = _mm256_castps_si256(magnitudes_of(_mm256_loadu_ps(x)));
-    PB_UNROLL
-    for (int i = 8; i < BLOCK_WEIGHTS; i += 8) {
-        largest =
-            _mm256_max_epi32(largest, _mm256_castps_si256(magnitudes_of(_mm256_loadu_ps(x + i))));
-        PIN(largest);
-    }
-    return _mm256_castsi256_ps(largest);
+PB_INLINE __m256i unsigned_maximum(__m256i a, __m256i b) {
+    return _mm256_max_epu32(a, b);
 }
 
-// The highest values, and minus the lowest.
-PB_INLINE void extremes(const float *x, __m256 *above, __m256 *below) {
-    __m256 highest = _mm256_loadu_ps(x), lowest = highest;
-    PB_UNROLL
-    for (int i = 8; i < BLOCK_WEIGHTS; i += 8) {
-        highest = _mm256_max_ps(highest, _mm256_loadu_ps(x + i));
-        lowest = _mm256_min_ps(lowest, _mm256_loadu_ps(x + i));
-    }
-    *above = highest;
-    *below = _mm256_sub_ps(_mm256_setzero_ps(), lowest);
-}
-
-// Only where a block holds its largest magnitude with both signs does the order matter.
-PB_INLINE __m256 first_of_largest(const float *x, __m256 above, __m256 below) {
-    const __m256 zero = _mm256_setzero_ps();
-    const __m256 largest =
-        _mm256_add_ps(zero, _mm256_blendv_ps(above, _mm256_sub_ps(zero, below),
-                                             _mm256_cmp_ps(below, above, _CMP_GT_OQ)));
-    unsigned tied = (unsigned)_mm256_movemask_ps(_mm256_and_ps(
-        _mm256_cmp_ps(above, below, _CMP_EQ_OQ), _mm256_cmp_ps(above, zero, _CMP_GT_OQ)));
+// `above` and `below` are the bits of the largest magnitude on each side, or negative if it is
+// empty. Only where a block holds its largest magnitude with both signs does the order matter.
+PB_INLINE __m256 first_of_largest(const float *x, __m256i above, __m256i below) {
+    const __m256i magnitude = signed_maximum(above, below);
+    const __m256i nonzero = _mm256_cmpgt_epi32(magnitude, _mm256_setzero_si256());
+    const __m256i sign =
+        _mm256_slli_epi32(_mm256_and_si256(_mm256_cmpgt_epi32(below, above), nonzero), 31);
+    const __m256 largest = _mm256_castsi256_ps(_mm256_or_si256(magnitude, sign));
+    unsigned tied = (unsigned)_mm256_movemask_ps(
+        _mm256_castsi256_ps(_mm256_and_si256(_mm256_cmpeq_epi32(above, below), nonzero)));
     if (__builtin_expect(!tied, 1))
         return largest;
     float values[BATCH];
@@ -66,7 +40,7 @@ PB_INLINE __m256 first_of_largest(const float *x, __m256 above, __m256 below) {
     for (; tied; tied &= tied - 1) {
         const int block = __builtin_ctz(tied);
         const float *first = x + BLOCK_WEIGHTS * block;
-        while (__builtin_fabsf(*first) != values[block])
+        while (__builtin_fabsf(*first) < values[block])
             first++;
         values[block] = *first;
     }
@@ -74,16 +48,29 @@ PB_INLINE __m256 first_of_largest(const float *x, __m256 above, __m256 below) {
 }
 
 PB_INLINE __m256 largest_of_blocks(const float *x, int64_t blocks) {
-    __m256 above[BATCH] = {0}, below[BATCH] = {0};
+    const __m256i sign = _mm256_set1_epi32(INT32_MIN);
+    __m256i highest[BATCH] = {0}, lowest[BATCH] = {0};
     PB_UNROLL
-    for (int i = 0; i < BATCH; i++) {
-        if (i < blocks && KEEP_SIGN)
-            extremes(x + BLOCK_WEIGHTS * i, &above[i], &below[i]);
-        else if (i < blocks)
-            above[i] = largest_magnitudes(x + BLOCK_WEIGHTS * i);
+    for (int b = 0; b < BATCH; b++) {
+        if (b >= blocks)
+            continue;
+        highest[b] = lowest[b] = load_32(x + BLOCK_WEIGHTS * b);
+        PB_UNROLL
+        for (int i = 8; i < BLOCK_WEIGHTS; i += 8) {
+            __m256i values = load_32(x + BLOCK_WEIGHTS * b + i);
+            PIN(values);
+            highest[b] = signed_maximum(highest[b], values);
+            lowest[b] = unsigned_maximum(lowest[b], values);
+            PIN(highest[b]);
+            PIN(lowest[b]);
+        }
+        if (!KEEP_SIGN)
+            highest[b] = signed_maximum(highest[b], _mm256_xor_si256(lowest[b], sign));
     }
-    return KEEP_SIGN ? first_of_largest(x, maximum_of_each(above), maximum_of_each(below))
-                     : maximum_of_each(above);
+    const __m256i above = combine_each(highest, signed_maximum);
+    return KEEP_SIGN ? first_of_largest(
+                           x, above, _mm256_xor_si256(combine_each(lowest, unsigned_maximum), sign))
+                     : _mm256_castsi256_ps(above);
 }
 
 PB_INLINE __m256 reciprocals_or_zero(__m256 numerator, __m256 values) {
@@ -118,26 +105,34 @@ PB_INLINE __m256i rounded_32_dealt(const float *x, __m256 multiplier) {
 PB_INLINE __m256 store_half_scales(__m256 scales, Block *y, int64_t blocks) {
     uint16_t halves[BATCH];
     _mm_storeu_si128((void *)halves, _mm256_cvtps_ph(scales, _MM_FROUND_TO_NEAREST_INT));
-    for (int64_t i = 0; i < blocks; i++)
-        memcpy(&y[i].d, &halves[i], sizeof halves[i]);
+    __asm__("" : "+m"(halves)); // scalar moves, not vector extracts
+    PB_UNROLL
+    for (int i = 0; i < BATCH; i++)
+        if (i < blocks)
+            memcpy(&y[i].d, &halves[i], sizeof halves[i]);
     return reciprocals_or_zero(_mm256_set1_ps(1), scales);
 }
 
-// Each batch's scales are found a batch early, so that its codes need not wait for the division.
+PB_INLINE void prepare_batch(const float *x, Block *y, int64_t blocks, float *multipliers) {
+    _mm256_store_ps(multipliers, choose_scales(largest_of_blocks(x, blocks), y, blocks));
+}
+
+// Several batches' scales are found before any codes, so that nothing waits for a division.
 static void quantize(const float *x, void *out, int64_t n) {
+    enum { CHUNK = BLOCK_WEIGHTS < 256 ? 1024 / BLOCK_WEIGHTS : BATCH };
+    _Alignas(32) float multipliers[CHUNK];
     Block *y = out;
-    float multipliers[BATCH];
-    for (int64_t left = n / BLOCK_WEIGHTS, ready = 0; left > 0;) {
-        const int64_t next = left - ready < BATCH ? left - ready : BATCH;
-        const __m256 upcoming =
-            choose_scales(largest_of_blocks(x + BLOCK_WEIGHTS * ready, next), y + ready, next);
-        for (int64_t i = 0; i < ready; i++, x += BLOCK_WEIGHTS, y++) {
-            prefetch_ahead(x + 2 * BATCH * BLOCK_WEIGHTS, BLOCK_WEIGHTS * sizeof *x);
-            encode_block(x, _mm256_set1_ps(multipliers[i]), y);
+    for (int64_t left = n / BLOCK_WEIGHTS; left > 0; left -= CHUNK) {
+        const int64_t count = left < CHUNK ? left : CHUNK;
+        int64_t ready = 0;
+        for (; ready + BATCH <= count; ready += BATCH)
+            prepare_batch(x + BLOCK_WEIGHTS * ready, y + ready, BATCH, multipliers + ready);
+        if (ready < count)
+            prepare_batch(x + BLOCK_WEIGHTS * ready, y + ready, count - ready, multipliers + ready);
+        for (int64_t i = 0; i < count; i++, x += BLOCK_WEIGHTS, y++) {
+            prefetch_ahead(x + CHUNK * BLOCK_WEIGHTS, BLOCK_WEIGHTS * sizeof *x);
+            encode_block(x, _mm256_broadcast_ss(multipliers + i), y);
         }
-        _mm256_storeu_ps(multipliers, upcoming);
-        left -= ready;
-        ready = next;
     }
 }
 PB_EXPORT(quantize);

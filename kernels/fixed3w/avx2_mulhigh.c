@@ -7,7 +7,7 @@
 // 8, where they agree. Times 0x0f01, a digit becomes both indices, since 15 d is -d modulo 16.
 PB_INLINE __m256i split_digits(__m256i digits) {
 #define TRIT(i) ((i) % 16 <= 8 ? (i) % 16 / 3 : (16 - (i) % 16) % 3)
-    return _mm256_shuffle_epi8(BYTES(TRIT), _mm256_mullo_epi16(digits, _mm256_set1_epi16(0x0f01)));
+    return _mm256_shuffle_epi8(BYTES(TRIT), multiply_words(digits, _mm256_set1_epi16(0x0f01)));
 }
 
 PB_INLINE __m256i trit_vector(const uint8_t *in, int phase) {

@@ -10,7 +10,7 @@ PB_INLINE __m256 add_four(__m256 sums, const float *const x[BATCH], int i) {
     __m256 rows[4];
     PB_UNROLL
     for (int j = 0; j < 4; j++)
-        rows[j] = magnitudes_of(_mm256_loadu2_m128(x[j + 4] + i, x[j] + i));
+        rows[j] = magnitudes_of(_mm256_castsi256_ps(load_halves(x[j] + i, x[j + 4] + i)));
     const __m256 pairs[4] = {
         _mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3]),
         _mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};

@@ -6,7 +6,7 @@
 #include "q1_0/block.h"
 
 typedef block_q1_0 Block;
-enum { PIECES = 4, CODE_BIAS = 0, CODE_FACTOR = -1 };
+enum { PIECES = 4, CODE_BIAS = 0, CODE_FACTOR = -1, EIGHT_WORDS_FIT = 1 };
 
 PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) {
 #define OWN_BYTE(i) ((i) / 8)

@@ -6,7 +6,7 @@
 #include "q2_0/block.h"
 
 typedef block_q2_0 Block;
-enum { PIECES = 2, CODE_BIAS = 1, CODE_FACTOR = 1 };
+enum { PIECES = 2, CODE_BIAS = 1, CODE_FACTOR = 1, EIGHT_WORDS_FIT = 1 };
 
 PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) {
 #define OWN_BYTES(i) ((i) / 16 * 4 + (i) % 4)

@@ -6,7 +6,7 @@
 #include "q4_0/block.h"
 
 typedef block_q4 Block;
-enum { PIECES = 1, CODE_BIAS = 8, CODE_FACTOR = 1 };
+enum { PIECES = 1, CODE_BIAS = 8, CODE_FACTOR = 1, EIGHT_WORDS_FIT = 1 };
 
 PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) {
     (void)piece;

@@ -2,7 +2,8 @@
 //
 // The including file defines Block, PIECES (activation blocks in a Block), and
 // code_products(block, piece, activations): 16 words that sum to the piece's dot product, if each
-// code is taken to be CODE_FACTOR times its weight plus CODE_BIAS.
+// code is taken to be CODE_FACTOR times its weight plus CODE_BIAS. EIGHT_WORDS_FIT says that
+// eight such words cannot overflow one.
 //
 // Scales cost as much as codes when they are converted one by one, so they go eight at a time.
 #pragma once
@@ -12,26 +13,6 @@
 
 enum { BATCH = 8, BATCH_BLOCKS = BATCH / PIECES };
 
-// The scales of eight blocks, which start them. If a block is 2 bytes more than a multiple of 16,
-// a load at that multiple finds each next scale one word further on, ready to be blended in.
-PB_INLINE __m128i gather_halves(const void *blocks, size_t block_bytes) {
-    const char *at = blocks;
-    if (block_bytes == 18) {
-        // Two blocks to a load: one in the low lane, at an even word, and one in the high lane.
-        const __m256i first = _mm256_blend_epi32(load_32(at), load_32(at + 32), 0x22);
-        const __m256i second = _mm256_blend_epi32(load_32(at + 64), load_32(at + 96), 0x88);
-        const __m256i both = _mm256_blend_epi32(first, second, 0xcc);
-        return _mm_blend_epi16(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1),
-                               0xaa);
-    }
-#define LOAD(j) _mm_loadu_si128((const void *)(at + (block_bytes - 2) * (j)))
-#define PAIR(j) _mm_blend_epi16(LOAD(j), LOAD((j) + 1), 0xaa)
-    return _mm_blend_epi32(_mm_blend_epi32(PAIR(0), PAIR(2), 0x2),
-                           _mm_blend_epi32(PAIR(4), PAIR(6), 0x8), 0xc);
-#undef LOAD
-#undef PAIR
-}
-
 PB_INLINE __m256 activation_scales(const block_q8_0 *y) {
     return _mm256_cvtph_ps(gather_halves(y, sizeof *y));
 }
@@ -40,36 +21,46 @@ PB_INLINE __m256 activation_scales(const block_q8_0 *y) {
 PB_INLINE __m256 weight_scales(const Block *x) {
     if (PIECES == 1)
         return _mm256_cvtph_ps(gather_halves(x, sizeof *x));
-#define HALF(j) (short)x[(j) / PIECES].d
-    return _mm256_cvtph_ps(_mm_setr_epi16(PB_TABLE_4(HALF, 0), PB_TABLE_4(HALF, 4)));
-#undef HALF
+#define LOAD(j) _mm_loadu_si128((const void *)((const char *)x + (sizeof *x - 2) * (j)))
+    __m128i halves = _mm_blend_epi16(LOAD(0), LOAD(1), 0x02);
+    if (BATCH_BLOCKS == 4)
+        halves = _mm_blend_epi32(halves, _mm_blend_epi16(LOAD(2), LOAD(3), 0x08), 0x2);
+#undef LOAD
+#define OWN_BLOCK(i) ((i) % 16 / 2 / PIECES * 2 + (i) % 2)
+    return _mm256_cvtph_ps(_mm_shuffle_epi8(halves, _mm256_castsi256_si128(BYTES(OWN_BLOCK))));
 }
 
 PB_INLINE __m256i bias_products(__m256i activations) {
     return _mm256_maddubs_epi16(_mm256_set1_epi8(CODE_BIAS), activations);
 }
 
-PB_INLINE __m256 add_piece(__m256 sum, const Block *x, const block_q8_0 *y, int piece, __m256 scale,
-                           bool remove_bias) {
+PB_INLINE __m256i piece_words(const Block *x, const block_q8_0 *y, int piece, bool remove_bias) {
     __m256i activations = load_32(y[piece].qs);
     PIN(activations); // one load across cache lines, not two
-    __m256i words = code_products(x + piece / PIECES, piece % PIECES, activations);
-    if (remove_bias && CODE_BIAS != 0)
-        words = _mm256_sub_epi16(words, bias_products(activations));
-    return _mm256_fmadd_ps(_mm256_cvtepi32_ps(sum_word_pairs(words)), scale, sum);
+    const __m256i words = code_products(x + piece / PIECES, piece % PIECES, activations);
+    return remove_bias && CODE_BIAS != 0 ? _mm256_sub_epi16(words, bias_products(activations))
+                                         : words;
 }
 
-// The scales go through memory, where repeating one across a vector is a plain load.
-PB_INLINE void add_batch(__m256 sums[2], const Block *x, const block_q8_0 *y, __m256 scales,
-                         bool remove_bias) {
-    float stored[BATCH];
-    _mm256_storeu_ps(stored, scales);
-    __asm__("" : "+m"(stored));
+PB_INLINE __m256i add_words(__m256i a, __m256i b) {
+    return _mm256_add_epi16(a, b);
+}
+
+PB_INLINE __m256i add_dwords(__m256i a, __m256i b) {
+    return _mm256_add_epi32(a, b);
+}
+
+// A piece to a lane, so that eight share one conversion and one multiply-add.
+PB_INLINE __m256 batch_sums(const Block *x, const block_q8_0 *y, bool remove_bias) {
+    __m256i pieces[BATCH];
     prefetch_ahead(x, BATCH_BLOCKS * sizeof *x);
     PB_UNROLL
-    for (int piece = 0; piece < BATCH; piece++)
-        sums[piece % 2] = add_piece(sums[piece % 2], x, y, piece,
-                                    _mm256_broadcast_ss(&stored[piece]), remove_bias);
+    for (int piece = 0; piece < BATCH; piece++) {
+        const __m256i words = piece_words(x, y, piece, remove_bias);
+        pieces[piece] = EIGHT_WORDS_FIT ? words : sum_word_pairs(words);
+    }
+    return _mm256_cvtepi32_ps(EIGHT_WORDS_FIT ? sum_word_pairs(combine_each(pieces, add_words))
+                                              : combine_each(pieces, add_dwords));
 }
 
 PB_INLINE float finish_row(__m256 sum, int64_t pieces_left, const Block *x, const block_q8_0 *y) {
@@ -77,25 +68,20 @@ PB_INLINE float finish_row(__m256 sum, int64_t pieces_left, const Block *x, cons
         const __m256 d = repeat_half(x->d);
         PB_UNROLL
         for (int piece = 0; piece < PIECES; piece++)
-            sum = add_piece(sum, x, y, piece, _mm256_mul_ps(d, repeat_half(y[piece].d)), true);
+            sum =
+                _mm256_fmadd_ps(_mm256_cvtepi32_ps(sum_word_pairs(piece_words(x, y, piece, true))),
+                                _mm256_mul_ps(d, repeat_half(y[piece].d)), sum);
     }
     return sum_lanes(sum) * (1.0f / (float)CODE_FACTOR);
 }
 
 PB_INLINE float row_dot(int64_t n, const Block *x, const block_q8_0 *y) {
+    __m256 sum = _mm256_setzero_ps();
     int64_t pieces = n >> 5;
-    if (pieces < BATCH)
-        return finish_row(_mm256_setzero_ps(), pieces, x, y);
-    __m256 sums[2] = {_mm256_setzero_ps(), _mm256_setzero_ps()};
-    // Each batch's scales are made a batch early, so that nothing waits for them.
-    __m256 scales = _mm256_mul_ps(weight_scales(x), activation_scales(y));
-    for (; pieces >= BATCH; pieces -= BATCH, x += BATCH_BLOCKS, y += BATCH) {
-        const __m256 current = scales;
-        if (pieces >= 2 * BATCH)
-            scales = _mm256_mul_ps(weight_scales(x + BATCH_BLOCKS), activation_scales(y + BATCH));
-        add_batch(sums, x, y, current, true);
-    }
-    return finish_row(_mm256_add_ps(sums[0], sums[1]), pieces, x, y);
+    for (; pieces >= BATCH; pieces -= BATCH, x += BATCH_BLOCKS, y += BATCH)
+        sum = _mm256_fmadd_ps(batch_sums(x, y, true),
+                              _mm256_mul_ps(weight_scales(x), activation_scales(y)), sum);
+    return finish_row(sum, pieces, x, y);
 }
 
 // What a gemv works out once for all rows: the activations' scales, and what the bias adds.
@@ -104,32 +90,24 @@ typedef struct {
 } PreparedBatch;
 
 PB_INLINE PreparedBatch prepare_batch(const block_q8_0 *y) {
-#define SUMS(j) sum_word_pairs(bias_products(load_32(y[j].qs)))
-#define FOUR_SUMS(j)                                                                               \
-    _mm256_hadd_epi32(_mm256_hadd_epi32(SUMS(j), SUMS((j) + 1)),                                   \
-                      _mm256_hadd_epi32(SUMS((j) + 2), SUMS((j) + 3)))
-    const __m256i first = FOUR_SUMS(0), second = FOUR_SUMS(4);
-#undef SUMS
-#undef FOUR_SUMS
-    const __m256i totals = _mm256_add_epi32(_mm256_blend_epi32(first, second, 0xf0),
-                                            _mm256_permute2x128_si256(first, second, 0x21));
-    return (PreparedBatch){activation_scales(y), _mm256_cvtepi32_ps(totals)};
+    __m256i biases[BATCH];
+    PB_UNROLL
+    for (int piece = 0; piece < BATCH; piece++)
+        biases[piece] = bias_products(load_32(y[piece].qs));
+    return (PreparedBatch){activation_scales(y),
+                           _mm256_cvtepi32_ps(sum_word_pairs(combine_each(biases, add_words)))};
 }
 
 PB_INLINE float prepared_row_dot(int64_t n, const Block *x, const block_q8_0 *y,
                                  const PreparedBatch *prepared) {
-    __m256 sums[2] = {_mm256_setzero_ps(), _mm256_setzero_ps()};
-    __m256 scales = _mm256_mul_ps(weight_scales(x), prepared->scales);
+    __m256 sum = _mm256_setzero_ps();
     int64_t pieces = n >> 5;
     for (; pieces >= BATCH; pieces -= BATCH, x += BATCH_BLOCKS, y += BATCH, prepared++) {
-        const __m256 current = scales;
-        if (pieces >= 2 * BATCH)
-            scales = _mm256_mul_ps(weight_scales(x + BATCH_BLOCKS), prepared[1].scales);
-        if (CODE_BIAS != 0)
-            sums[0] = _mm256_fnmadd_ps(current, prepared->biases, sums[0]);
-        add_batch(sums, x, y, current, false);
+        const __m256 biased = batch_sums(x, y, false);
+        sum = _mm256_fmadd_ps(CODE_BIAS != 0 ? _mm256_sub_ps(biased, prepared->biases) : biased,
+                              _mm256_mul_ps(weight_scales(x), prepared->scales), sum);
     }
-    return finish_row(_mm256_add_ps(sums[0], sums[1]), pieces, x, y);
+    return finish_row(sum, pieces, x, y);
 }
 
 PB_INLINE void gemv_as_stored(int64_t n, int64_t rows, float *s, const Block *x,

@@ -3,20 +3,18 @@
 #include "common/avx2.h"
 #include "q8_0/block.h"
 
-static void dequant(const void *blocks, float *y, int64_t n) {
-    const block_q8_0 *x = blocks;
-    for (const block_q8_0 *end = x + n / 32; x < end; x++) {
-        const __m256 d = repeat_half(x->d);
-        PB_UNROLL
-        for (int j = 0; j < 4; j++, y += 8)
-            store_scaled(y, _mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)(x->qs + 8 * j))),
-                         d);
-    }
-}
-PB_EXPORT(dequant);
-
 typedef block_q8_0 Block;
-enum { PIECES = 1, CODE_BIAS = 0, CODE_FACTOR = 1 };
+enum { WIDEN_FACTOR = 1 };
+
+PB_INLINE void widen(const Block *x, __m256i dwords[4]) {
+    PB_UNROLL
+    for (int j = 0; j < 4; j++)
+        dwords[j] = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)(x->qs + 8 * j)));
+}
+
+#include "q8_0/avx2_dequant.h"
+
+enum { PIECES = 1, CODE_BIAS = 0, CODE_FACTOR = 1, EIGHT_WORDS_FIT = 0 };
 
 PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) {
     (void)piece;

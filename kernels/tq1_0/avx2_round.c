@@ -18,7 +18,7 @@ PB_INLINE __m256i column_words(const float *x, int stride, __m256 multiplier) {
     PB_UNROLL
     for (int k = 0; k < 5; k++, x += stride)
         numbers = _mm256_add_epi16(
-            _mm256_mullo_epi16(numbers, _mm256_set1_epi16(3)),
+            k ? multiply_words(numbers, _mm256_set1_epi16(3)) : numbers,
             _mm256_packs_epi32(rounded(x, multiplier), rounded(x + 8, multiplier)));
     return byte_of_number(_mm256_add_epi16(numbers, _mm256_set1_epi16(121)));
 }

@@ -18,10 +18,8 @@ PB_INLINE Fractions fractions_of(__m256i bytes) {
 }
 
 PB_INLINE Fractions drop_trits(Fractions f, __m256i low_powers, __m256i high_powers) {
-    PIN(low_powers); // or a multiply by 9 becomes a shift and an add
-    PIN(high_powers);
-    return (Fractions){_mm256_mullo_epi16(f.low, low_powers),
-                       _mm256_mullo_epi16(f.high, high_powers)};
+
+    return (Fractions){multiply_words(f.low, low_powers), multiply_words(f.high, high_powers)};
 }
 
 PB_INLINE __m256i leading_digits(Fractions f, short base) {
@@ -55,8 +53,7 @@ PB_INLINE __m256i narrow_run_products(const Block *x, const int8_t *y) {
 #define BY_LANE(word) ((word) < 8 ? 1 : 9)
     return two_trit_products(
         drop_trits(fractions_of(repeat_16(x->qs + 32)), WORDS(BY_LANE), WORDS(BY_LANE)),
-        _mm256_loadu2_m128i((const void *)(y + 32), (const void *)y),
-        _mm256_loadu2_m128i((const void *)(y + 48), (const void *)(y + 16)));
+        load_halves(y, y + 32), load_halves(y + 16, y + 48));
 }
 
 // Weights 224 to 255: the last trit of those 16 bytes, then the four trits of each byte of qh.

@@ -1,29 +1,33 @@
-// Table lookup, two weights at a time: see common/avx2_lookup.h. The repack puts the codes in
-// order.
+// A row to a lane: see common/avx2_tiles.h. A word ends as 128 products of at most 2 x 127.
 #include "tq2_0/avx2_steps.h"
 
 typedef block_q8_K Activations;
-enum { BLOCK_WEIGHTS = 256, LOOKUP_WEIGHTS = 2 };
-#define CODE_IN_PATTERN(pattern, k) ((pattern) >> 2 * (k)&3)
+enum { TILE_BIAS = 1 };
 
-#include "common/avx2_lookup.h"
+#include "common/avx2_tiles.h"
 
-static void repack_codes(const Block *x, int lane, uint8_t *codes) {
-    for (int m = 0; m < CODE_BYTES; m++) {
-        uint32_t four;
-        memcpy(&four, x->qs + m / 32 * 32 + m % 8 * 4, sizeof four);
-        // The multiply gathers the same field of four bytes into the top byte.
-        codes[TILE * m + lane] =
-            (uint8_t)((four >> m % 32 / 8 * 2 & 0x03030303) * 0x01041040 >> 24);
-    }
+PB_INLINE float activation_scale(const Activations *y) {
+    return y->d;
 }
 
-// Half a block is as much as 16 bits hold, since a weight can be 2.
-PB_INLINE void add_lookups(__m256 sums[4], Codes codes, const Table *tables, const Activations *y) {
-#pragma GCC unroll 1
-    for (int half = 0; half < 2; half++, tables += LOOKUPS / 2) {
-        Tally tally = tally_for(LOOKUPS / 2);
-        look_up_nibbles(&tally, tables, &codes, LOOKUPS / 2);
-        add_tally(sums, &tally, _mm256_set1_ps(y->d));
+// Odd fields stay where they are, at four times their worth, so their sum is emptied every four
+// quads.
+PB_INLINE void add_products(__m256i words[2], const TileBlock *x, const int8_t *activations) {
+    PB_UNROLL
+    for (int first = 0; first < QUADS; first += 4) {
+        __m256i odd[2] = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+        PB_UNROLL
+        for (int i = 0; i < 8; i++) {
+            const int8_t *y = activations + first / 8 * 128 + first % 8 * 4 + i / 2 * 4;
+            const __m256i low = load_quads(x, first + i / 2, i % 2),
+                          high = _mm256_srli_epi16(low, 4);
+            add_field(&words[i % 2], low, 0x03, y);
+            add_field(&odd[i % 2], low, 0x0c, y + 32);
+            add_field(&words[i % 2], high, 0x03, y + 64);
+            add_field(&odd[i % 2], high, 0x0c, y + 96);
+        }
+        PB_UNROLL
+        for (int half = 0; half < 2; half++)
+            words[half] = _mm256_add_epi16(words[half], _mm256_srai_epi16(odd[half], 2));
     }
 }
