@@ -14,8 +14,8 @@ static double error_of_sixteenth(float scale) {
 static void try_every_scale(Finding *finding) {
     int changed = 0, vanished = 0;
     double exact_from = 0, worst = 0, worst_if_normal = 0;
-    for (uint16_t bits = 1; bits <= LARGEST_HALF; bits++) {
-        const float scale = pb_half_to_float(bits);
+    for (int bits = 1; bits <= LARGEST_HALF; bits++) {
+        const float scale = pb_half_to_float((uint16_t)bits);
         const double error = error_of_sixteenth(scale);
         changed += error > 0;
         vanished += error == scale;

@@ -1,5 +1,6 @@
 #include "inputs/generate.h"
 
+#include <math.h>
 #include <reference.h>
 #include <string.h>
 
@@ -65,15 +66,17 @@ void generate_blocks(Random *random, const pb_format *format, uint8_t *blocks, i
 
 void transcode(const pb_format *from, const uint8_t *in, const pb_format *to, uint8_t *out,
                int64_t n) {
-    if (from == to) {
-        memcpy(out, in, pb_packed_bytes(to, n));
-        return;
-    }
     int8_t values[PB_MAX_BLOCK_WEIGHTS];
     for (int64_t i = 0; i < n; i += to->block_weights) {
-        from->decode(in, values);
-        to->encode(values, out);
-        pb_set_scale(to, out, pb_get_scale(from, in));
+        const float scale = pb_get_scale(from, in);
+        if (from == to) {
+            memcpy(out, in, (size_t)to->block_bytes);
+        } else {
+            from->decode(in, values);
+            to->encode(values, out);
+        }
+        if (from != to || !isfinite(scale))
+            pb_set_scale(to, out, isfinite(scale) ? scale : 0);
         in += from->block_bytes;
         out += to->block_bytes;
     }

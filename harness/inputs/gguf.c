@@ -69,7 +69,8 @@ static Text read_text(Reader *reader) {
 }
 
 static bool text_is(Text text, const char *expected) {
-    return text.length == strlen(expected) && memcmp(text.bytes, expected, text.length) == 0;
+    return text.bytes && text.length == strlen(expected) &&
+           memcmp(text.bytes, expected, text.length) == 0;
 }
 
 static uint32_t read_value_type(Reader *reader) {

@@ -1,23 +1,14 @@
 // Inputs that every format of a family can hold: a model's tensors, and the cross-check's values.
 #include "verify/cases.h"
 
-#include <math.h>
 #include <reference.h>
 #include <stdio.h>
 #include <string.h>
-
-// Kernels are not asked to handle infinite or NaN scales; `inspect` counts them.
-static void zero_non_finite_scales(const pb_format *format, uint8_t *block, int64_t n) {
-    for (int64_t i = 0; i < n; i += format->block_weights, block += format->block_bytes)
-        if (!isfinite(pb_get_scale(format, block)))
-            pb_set_scale(format, block, 0);
-}
 
 static void load_rows(Suite *suite, const Tensor *tensor, const uint8_t *blocks, int64_t weights) {
     static uint8_t staged[TRIAL_BYTES];
     uint8_t *packed = suite->op == PB_QUANTIZE ? staged : suite->trial->input;
     transcode(tensor->format, blocks, suite->format, packed, weights);
-    zero_non_finite_scales(suite->format, packed, weights);
     if (suite->op != PB_QUANTIZE)
         return;
     float *x = (float *)suite->trial->input;

@@ -77,7 +77,7 @@ static void wind_watchdog(void) {
     static time_t wound = -1;
     const time_t now = time(NULL);
     if (now != wound)
-        alarm(HANG_SECONDS + 1);
+        watchdog_wind(HANG_SECONDS + 1);
     wound = now;
 }
 

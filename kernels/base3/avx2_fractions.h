@@ -11,7 +11,7 @@ PB_INLINE __m256i trit_words(__m256i bytes, int phase, int operand) {
 #define SOURCE(i) ((i) % 2 ? ZERO_BYTE : TRIT((i) / 2) / 5 - PHASE_START(phase))
 #define MULTIPLIER(word) (TO_FRACTION * POWER_OF_3(TRIT(word) % 5))
     const __m256i fractions =
-        _mm256_mullo_epi16(_mm256_shuffle_epi8(bytes, BYTES(SOURCE)), WORDS(MULTIPLIER));
+        multiply_words(shuffle_loaded(bytes, BYTES(SOURCE)), WORDS(MULTIPLIER));
     return _mm256_mulhi_epu16(fractions, _mm256_set1_epi16(3));
 #undef TRIT
 #undef SOURCE

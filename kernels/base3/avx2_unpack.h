@@ -4,7 +4,7 @@
 
 #include "common/avx2.h"
 
-enum { GROUP_BYTES = 32, GROUP_TRITS = 160 };
+enum { GROUP_BYTES = 32, GROUP_TRITS = 160, MOST_GROUPS = 4 };
 
 // Where to load the eight bytes that hold a phase's trits, without passing the group's end.
 #define PHASE_START(phase) ((phase) == 4 ? 24 : 32 * (phase) / 5)
@@ -16,18 +16,20 @@ PB_INLINE void unpack_groups(const uint8_t *in, uint8_t *out, int groups) {
     PB_UNROLL
     for (int phase = 0; phase < 5; phase++) {
         PB_UNROLL
-        for (int g = 0; g < groups; g++)
-            _mm256_storeu_si256((void *)(out + GROUP_TRITS * g + 32 * phase),
-                                trit_vector(in + GROUP_BYTES * g, phase));
+        for (int g = 0; g < MOST_GROUPS; g++)
+            if (g < groups)
+                _mm256_storeu_si256((void *)(out + GROUP_TRITS * g + 32 * phase),
+                                    trit_vector(in + GROUP_BYTES * g, phase));
     }
 }
 
 static void unpack(const void *packed, void *trits, int64_t n) {
     const uint8_t *in = packed;
     uint8_t *out = trits;
-    for (; n >= 4 * GROUP_TRITS;
-         n -= 4 * GROUP_TRITS, in += 4 * GROUP_BYTES, out += 4 * GROUP_TRITS)
-        unpack_groups(in, out, 4);
+    for (; n >= MOST_GROUPS * GROUP_TRITS; n -= MOST_GROUPS * GROUP_TRITS,
+                                           in += MOST_GROUPS * GROUP_BYTES,
+                                           out += MOST_GROUPS * GROUP_TRITS)
+        unpack_groups(in, out, MOST_GROUPS);
     for (; n >= GROUP_TRITS; n -= GROUP_TRITS, in += GROUP_BYTES, out += GROUP_TRITS)
         unpack_groups(in, out, 1);
     if (n > 0) {

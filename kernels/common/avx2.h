@@ -57,12 +57,38 @@ PB_INLINE __m256i repeat_4(const void *from) {
     return _mm256_set1_epi32(bytes);
 }
 
+// gcc builds a repeated constant in three instructions, which a row of one block feels. This loads
+// it.
+#ifdef __clang__
+#define REPEAT_FROM_MEMORY(dword) _mm256_set1_epi32(dword)
+#else
+#define REPEAT_FROM_MEMORY(dword)                                                                  \
+    ({                                                                                             \
+        static const uint32_t stored = (dword);                                                    \
+        __m256i repeated;                                                                          \
+        __asm__("vpbroadcastd %1, %0" : "=x"(repeated) : "m"(stored));                             \
+        repeated;                                                                                  \
+    })
+#endif
+
 PB_INLINE __m256 repeat_half(uint16_t half) {
     return _mm256_cvtph_ps(_mm_set1_epi16((short)half));
 }
 
+// Straight from memory, which is one operation; the three halves that come along are ignored.
+PB_INLINE float leading_half(const void *block) {
+    return _mm_cvtss_f32(_mm_cvtph_ps(_mm_loadl_epi64(block)));
+}
+
 PB_INLINE __m256i widen_8(const uint8_t *from) {
     return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+}
+
+// clang would merge a constant shuffle with the load before it, into something slower.
+PB_INLINE __m256i shuffle_loaded(__m256i loaded, __m256i sources) {
+    PIN(loaded);
+    PIN(sources);
+    return _mm256_shuffle_epi8(loaded, sources);
 }
 
 PB_INLINE __m256i mask_bytes(__m256i bytes, uint8_t mask) {
@@ -70,7 +96,7 @@ PB_INLINE __m256i mask_bytes(__m256i bytes, uint8_t mask) {
 }
 
 PB_INLINE __m256i sum_word_pairs(__m256i words) {
-    return _mm256_madd_epi16(words, _mm256_set1_epi16(1));
+    return _mm256_madd_epi16(words, REPEAT_FROM_MEMORY(0x00010001));
 }
 
 PB_INLINE __m256 magnitudes_of(__m256 values) {
@@ -83,24 +109,27 @@ PB_INLINE float sum_lanes(__m256 lanes) {
     return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
 }
 
-// The scales of eight blocks, which start them. If a block is 2 bytes more than a multiple of 16,
-// a load at that multiple finds each next scale one word further on, ready to be blended in.
+// The scales of eight blocks, which start them.
 PB_INLINE __m128i gather_halves(const void *blocks, size_t block_bytes) {
     const char *at = blocks;
     if (block_bytes == 18) {
-        // Two blocks to a load: one in the low lane, at an even word, and one in the high lane.
+        // A load every 32 bytes finds two scales, each one word further on: ready to be blended.
         const __m256i first = _mm256_blend_epi32(load_32(at), load_32(at + 32), 0x22);
         const __m256i second = _mm256_blend_epi32(load_32(at + 64), load_32(at + 96), 0x88);
         const __m256i both = _mm256_blend_epi32(first, second, 0xcc);
         return _mm_blend_epi16(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1),
                                0xaa);
     }
-#define LOAD(j) _mm_loadu_si128((const void *)(at + (block_bytes - 2) * (j)))
-#define PAIR(j) _mm_blend_epi16(LOAD(j), LOAD((j) + 1), 0xaa)
-    return _mm_blend_epi32(_mm_blend_epi32(PAIR(0), PAIR(2), 0x2),
-                           _mm_blend_epi32(PAIR(4), PAIR(6), 0x8), 0xc);
-#undef LOAD
-#undef PAIR
+    // The scalar units have time to spare.
+    uint64_t fours[2] = {0};
+    PB_UNROLL
+    for (size_t j = 0; j < 8; j++) {
+        uint16_t half;
+        memcpy(&half, at + block_bytes * j, sizeof half);
+        fours[j / 4] |= (uint64_t)half << 16 * (j % 4);
+    }
+    __asm__("" : "+r"(fours[0]), "+r"(fours[1]));
+    return _mm_set_epi64x((long long)fours[1], (long long)fours[0]);
 }
 
 // The four values of a 2-bit code, for vpermilps, which reads only the low two bits of each index.

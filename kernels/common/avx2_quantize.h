@@ -129,6 +129,7 @@ static void quantize(const float *x, void *out, int64_t n) {
             prepare_batch(x + BLOCK_WEIGHTS * ready, y + ready, BATCH, multipliers + ready);
         if (ready < count)
             prepare_batch(x + BLOCK_WEIGHTS * ready, y + ready, count - ready, multipliers + ready);
+#pragma GCC unroll 2
         for (int64_t i = 0; i < count; i++, x += BLOCK_WEIGHTS, y++) {
             prefetch_ahead(x + CHUNK * BLOCK_WEIGHTS, BLOCK_WEIGHTS * sizeof *x);
             encode_block(x, _mm256_broadcast_ss(multipliers + i), y);

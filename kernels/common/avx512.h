@@ -16,7 +16,7 @@ typedef uint64_t u64x8 __attribute__((vector_size(64)));
 #define WORDS(f) ((__m512i)(u16x32){PB_TABLE_32((uint16_t)f, 0)})
 #define DWORDS(f) ((__m512i)(u32x16){PB_TABLE_16((uint32_t)f, 0)})
 #define QWORDS(f) ((__m512i)(u64x8){PB_TABLE_4((uint64_t)f, 0), PB_TABLE_4((uint64_t)f, 4)})
-#define FLOATS(f) ((__m512){PB_TABLE_16((float)f, 0)})
+#define FLOATS(f) __builtin_convertvector((__v16si){PB_TABLE_16(f, 0)}, __m512)
 
 PB_INLINE __mmask64 first_bytes(int64_t count) {
     return count >= 64 ? ~0ULL : count <= 0 ? 0 : (1ULL << count) - 1;

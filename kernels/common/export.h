@@ -6,6 +6,7 @@
 #include "kernel.h"
 
 #define PB_INLINE static inline __attribute__((always_inline))
+// clang unrolls before it inlines, so the loop needs a constant bound, not a parameter.
 #define PB_UNROLL _Pragma("GCC unroll 64")
 
 #define PB_TEXT(name) PB_TEXT_(name)
@@ -47,11 +48,13 @@ extern const pb_format PB_THIS_FORMAT;
 #define PB_OP_gemv PB_GEMV
 
 // Exports `float row_dot(int64_t n, const void *x, const void *y)` under ggml's dot signature.
-#define PB_EXPORT_DOT(row_dot)                                                                     \
+#define PB_EXPORT_DOT(row_dot) PB_EXPORT_DOT_STATEMENT(*s = row_dot(n, x, y))
+// The same for a statement that stores the dot of n, x and y in *s, and so can be a tail call.
+#define PB_EXPORT_DOT_STATEMENT(statement)                                                         \
     static void dot(int n, float *s, size_t bs, const void *x, size_t bx, const void *y,           \
                     size_t by, int nrc) {                                                          \
         (void)bs, (void)bx, (void)by, (void)nrc;                                                   \
-        *s = row_dot(n, x, y);                                                                     \
+        statement;                                                                                 \
     }                                                                                              \
     PB_EXPORT(dot)
 

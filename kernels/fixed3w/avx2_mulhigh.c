@@ -15,7 +15,7 @@ PB_INLINE __m256i trit_vector(const uint8_t *in, int phase) {
 #define PAIR(word) (16 * phase + (word))
 #define SOURCE(i) (PAIR((i) / 2) / 5 * 2 + (i) % 2 - start)
 #define MULTIPLIER(word) POWER_OF_3(PAIR(word) % 5 * 2)
-    const __m256i words = _mm256_shuffle_epi8(repeat_8(in + start), BYTES(SOURCE));
+    const __m256i words = shuffle_loaded(repeat_8(in + start), BYTES(SOURCE));
     const __m256i fractions = _mm256_mullo_epi16(words, WORDS(MULTIPLIER));
     return split_digits(_mm256_mulhi_epu16(fractions, _mm256_set1_epi16(9)));
 }

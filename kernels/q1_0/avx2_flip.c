@@ -16,5 +16,5 @@ static void dequant(const void *blocks, float *y, int64_t n) {
     }
 }
 PB_EXPORT(dequant);
-PB_EXPORT_DOT(row_dot);
+PB_EXPORT_DOT_STATEMENT(dot_as_stored(n, s, x, y));
 PB_EXPORT_GEMV(gemv_as_stored);

@@ -12,10 +12,10 @@ PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) 
 #define OWN_BYTE(i) ((i) / 8)
 #define OWN_BIT(i) (1 << (i) % 8)
     const __m256i bits = _mm256_and_si256(
-        _mm256_shuffle_epi8(repeat_4(x->qs + 4 * piece), BYTES(OWN_BYTE)), BYTES(OWN_BIT));
+        shuffle_loaded(repeat_4(x->qs + 4 * piece), BYTES(OWN_BYTE)), BYTES(OWN_BIT));
     const __m256i negated =
-        _mm256_sign_epi8(activations, _mm256_add_epi8(bits, _mm256_set1_epi8(127)));
-    return _mm256_maddubs_epi16(_mm256_set1_epi8(1), negated);
+        _mm256_sign_epi8(activations, _mm256_add_epi8(bits, REPEAT_FROM_MEMORY(0x7f7f7f7f)));
+    return _mm256_maddubs_epi16(REPEAT_FROM_MEMORY(0x01010101), negated);
 }
 
 #include "q8_0/avx2_rows.h"

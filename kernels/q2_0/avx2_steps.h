@@ -12,7 +12,7 @@ PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) 
 #define OWN_BYTES(i) ((i) / 16 * 4 + (i) % 4)
 #define FIELD_SHIFT(dword) ((dword) % 4 * 2)
 #define TRANSPOSED(i) ((i) % 4 * 4 + (i) % 16 / 4)
-    const __m256i bytes = _mm256_shuffle_epi8(repeat_8(x->qs + 8 * piece), BYTES(OWN_BYTES));
+    const __m256i bytes = shuffle_loaded(repeat_8(x->qs + 8 * piece), BYTES(OWN_BYTES));
     const __m256i codes = mask_bytes(_mm256_srlv_epi32(bytes, DWORDS(FIELD_SHIFT)), 3);
     return _mm256_maddubs_epi16(_mm256_shuffle_epi8(codes, BYTES(TRANSPOSED)), activations);
 }

@@ -75,13 +75,39 @@ PB_INLINE float finish_row(__m256 sum, int64_t pieces_left, const Block *x, cons
     return sum_lanes(sum) * (1.0f / (float)CODE_FACTOR);
 }
 
-PB_INLINE float row_dot(int64_t n, const Block *x, const block_q8_0 *y) {
+PB_INLINE float batched_row_dot(int64_t n, const Block *x, const block_q8_0 *y) {
     __m256 sum = _mm256_setzero_ps();
     int64_t pieces = n >> 5;
     for (; pieces >= BATCH; pieces -= BATCH, x += BATCH_BLOCKS, y += BATCH)
         sum = _mm256_fmadd_ps(batch_sums(x, y, true),
                               _mm256_mul_ps(weight_scales(x), activation_scales(y)), sum);
     return finish_row(sum, pieces, x, y);
+}
+
+// Apart, so that a short row does not pay for setting up this loop.
+__attribute__((noinline, unused)) static void long_dot(int64_t n, float *s, const Block *x,
+                                                       const block_q8_0 *y) {
+    *s = batched_row_dot(n, x, y);
+}
+
+// A lone block's pieces share its scale.
+PB_INLINE float block_dot(const Block *x, const block_q8_0 *y) {
+    __m256 sum = _mm256_cvtepi32_ps(sum_word_pairs(piece_words(x, y, 0, true)));
+    if (PIECES > 1)
+        sum = _mm256_mul_ps(sum, repeat_half(y->d));
+    PB_UNROLL
+    for (int piece = 1; piece < PIECES; piece++)
+        sum = _mm256_fmadd_ps(_mm256_cvtepi32_ps(sum_word_pairs(piece_words(x, y, piece, true))),
+                              repeat_half(y[piece].d), sum);
+    return sum_lanes(sum) *
+           (leading_half(x) * (PIECES > 1 ? 1 : leading_half(y)) * (1.0f / (float)CODE_FACTOR));
+}
+
+PB_INLINE void dot_as_stored(int64_t n, float *s, const Block *x, const block_q8_0 *y) {
+    if (n == 32 * PIECES)
+        *s = block_dot(x, y);
+    else
+        long_dot(n, s, x, y);
 }
 
 // What a gemv works out once for all rows: the activations' scales, and what the bias adds.
@@ -116,7 +142,7 @@ PB_INLINE void gemv_as_stored(int64_t n, int64_t rows, float *s, const Block *x,
     const int64_t batches = n / BATCH_WEIGHTS, row_blocks = n / 32 / PIECES;
     if (rows < 3 || batches == 0 || batches > MOST_BATCHES) {
         for (int64_t r = 0; r < rows; r++)
-            s[r] = row_dot(n, x + r * row_blocks, y);
+            s[r] = batched_row_dot(n, x + r * row_blocks, y);
         return;
     }
     PreparedBatch prepared[MOST_BATCHES];

@@ -14,16 +14,18 @@ PB_INLINE void store_trits(float *y, __m256 scaled, __m256i before, __m256i afte
 PB_INLINE void dequant_run(const uint8_t *qs, int vectors, __m256 scaled, float *y) {
     __m256i bytes[4], before[4];
     PB_UNROLL
-    for (int j = 0; j < vectors; j++) {
-        bytes[j] = widen_8(qs + 8 * j);
+    for (int j = 0; j < 4; j++) {
+        bytes[j] = widen_8(qs + 8 * (j % vectors));
         before[j] = _mm256_setzero_si256();
     }
     PB_UNROLL
     for (int k = 0; k < 5; k++) {
         PB_UNROLL
-        for (int j = 0; j < vectors; j++, y += 8) {
+        for (int j = 0; j < 4; j++) {
+            if (j >= vectors)
+                continue;
             const __m256i after = prefix(bytes[j], _mm256_set1_epi32(POWER_OF_3(k + 1)));
-            store_trits(y, scaled, before[j], after);
+            store_trits(y + 8 * (vectors * k + j), scaled, before[j], after);
             before[j] = after;
         }
     }

@@ -29,12 +29,16 @@ static void repack_codes(const Block *x, int lane, uint8_t *codes) {
     }
 }
 
+enum { STEP = PATTERNS_IN_A_WORD * LOOKUPS_IN_A_BYTE };
+
 PB_INLINE void look_up_words(Tally *tally, const Table *tables, Codes *codes, int count) {
     const __m256i nine = _mm256_set1_epi16(9);
     __m256i words[2];
     Fractions fractions;
     PB_UNROLL
-    for (int number = 0; number < count; number++) {
+    for (int number = 0; number < STEP; number++) {
+        if (number >= count)
+            continue;
         if (number % PATTERNS_IN_A_WORD == 0) {
             take_codes(codes, words);
             fractions = (Fractions){words[0], words[1]};
@@ -46,7 +50,7 @@ PB_INLINE void look_up_words(Tally *tally, const Table *tables, Codes *codes, in
 }
 
 PB_INLINE void add_lookups(__m256 sums[4], Codes codes, const Table *tables, const Activations *y) {
-    enum { STEP = PATTERNS_IN_A_WORD * LOOKUPS_IN_A_BYTE };
+
     Tally tally = tally_for(LOOKUPS);
 #pragma GCC unroll 1
     for (int step = 0; step < LOOKUPS / STEP; step++, tables += STEP)

@@ -15,9 +15,11 @@ PB_INLINE __m256i code_products(const Block *x, const int8_t *activations) {
         PIN(bytes);
         bytes = pair % 2 ? _mm256_srli_epi16(bytes, 4) : bytes;
         even = _mm256_add_epi16(
-            even, _mm256_maddubs_epi16(mask_bytes(bytes, 0x03), load_32(activations)));
+            even, _mm256_maddubs_epi16(_mm256_and_si256(bytes, REPEAT_FROM_MEMORY(0x03030303)),
+                                       load_32(activations)));
         odd = _mm256_add_epi16(
-            odd, _mm256_maddubs_epi16(mask_bytes(bytes, 0x0c), load_32(activations + 32)));
+            odd, _mm256_maddubs_epi16(_mm256_and_si256(bytes, REPEAT_FROM_MEMORY(0x0c0c0c0c)),
+                                      load_32(activations + 32)));
     }
     return _mm256_add_epi16(even, _mm256_srai_epi16(odd, 2));
 }
