@@ -1,4 +1,4 @@
-# Horizontal bars with intervals, in panels that share their labels.
+# Horizontal bars with intervals, in panels that share their labels and their scale.
 # More arguments: what the bars mean, longest label, longest note, a value to mark (or 0).
 # Columns: panel, line, value, low, high, colour, hollow, label, note, panel title.
 AXIS = ARG5
@@ -14,14 +14,12 @@ TOP = 88
 WIDTH = int(LEFT + PANELS * PANEL + EDGE)
 HEIGHT = int(TOP + 24 * LINES + 42 + FOOT)
 
-array Longest[PANELS]
+stats DATA using 5 nooutput
+LONGEST = max(STATS_max, REFERENCE)
 array Titles[PANELS]
 array Named[int(2 * LINES)]
 do for [i = 1:|Named|] { Named[i] = 0 }
-do for [p = 1:PANELS] {
-    stats DATA using ($1 == p - 1 ? (Titles[p] = strcol(10), $5) : NaN) nooutput
-    Longest[p] = max(STATS_max, REFERENCE)
-}
+stats DATA using (Titles[int($1) + 1] = strcol(10), 0) nooutput
 
 eval BEGIN
 set label 4 AXIS at screen x(EDGE), y(HEIGHT - 16 - FOOT) font ",11" textcolor rgb "#666666"
@@ -38,7 +36,7 @@ own(value) = $1 == p - 1 ? value : NaN
 do for [p = 1:PANELS] {
     set lmargin at screen x(LEFT + (p - 1) * PANEL)
     set rmargin at screen x(LEFT + p * PANEL - 10)
-    set xrange [0:Longest[p] * (PANEL - 10) / (PANEL - 10 - NOTE)]
+    set xrange [0:LONGEST * (PANEL - 10) / (PANEL - 10 - NOTE)]
     set label 5 Titles[p] at screen x(LEFT + (p - 1) * PANEL), y(TOP - 12) font ",12"
     if (REFERENCE > 0) {
         set arrow 1 from REFERENCE, graph 0 to REFERENCE, graph 1 nohead dashtype 2 linecolor rgb "#444444" front
