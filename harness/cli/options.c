@@ -67,7 +67,7 @@ Options options_parse(const Command *command, char **argv) {
         {TIMING_OPTIONS, ONE("rows", &rows, "N", "Time this many rows, instead of a --size")},
         {TIMING_OPTIONS, ONE("offset", &offset, "N", "Start buffers N bytes into a cache line")},
         {TIMING_OPTIONS | EFFORT_OPTIONS,
-         ONE("seconds", &seconds, "S", "Time for each group (default: 0.2 to 1)")},
+         ONE("seconds", &seconds, "S", "Time for each group (default: 0.2 to 0.6)")},
         {0, MANY(G_OPTION_REMAINING, &o.arguments, NULL, NULL)},
     };
     g_autofree char *program = g_strconcat("packbench ", command->name, NULL);

@@ -21,7 +21,7 @@ void measure_check_memory(const GPtrArray *groups) {
 }
 
 double measure_default_seconds(guint groups) {
-    return CLAMP(28.0 / groups, 0.2, 1.0);
+    return CLAMP(28.0 / groups, 0.2, 0.6);
 }
 
 static void run_worker(void *job, int process) {
