@@ -48,7 +48,7 @@ do for [p = 1:PANELS] {
          DATA using (own($7 > 0 ? $3 : NaN)):2:(0):3:($2 - 0.36):($2 + 0.36):6 with boxxyerror \
              linecolor rgb variable fillstyle solid 0.45 noborder, \
          DATA using (own($3)):2:4:5 with xerrorbars pointtype -1 linecolor rgb "#000000", \
-         DATA using (own($5)):2:(strcol(9)) with labels left offset 0.6, 0 font ",11"
+         DATA using (own(max($5, REFERENCE))):2:(strcol(9)) with labels left offset 0.6, 0 font ",11"
     unset label
 }
 unset multiplot
