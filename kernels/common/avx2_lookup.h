@@ -170,10 +170,11 @@ PB_INLINE void add_tile_block(float *s, const TileBlock *x, const Table *tables,
     }
 }
 
-// All tiles pass by one chunk of the activations before the next, so that its tables stay in L1.
+// All tiles pass by one chunk of the activations before the next. Its tables take 64 KiB: streaming
+// them from L2 costs less than the shorter runs through DRAM that a chunk within L1 would give.
 static void gemv(int64_t n, int64_t rows, float *s, const void *weights, const void *activations) {
     enum {
-        CHUNK_TABLES = 512,
+        CHUNK_TABLES = 2048,
         CHUNK_BLOCKS = CHUNK_TABLES / LOOKUPS,
         SHARE = BLOCK_WEIGHTS / ACTIVATION_WEIGHTS
     };

@@ -14,7 +14,7 @@ PB_INLINE void dequant_block(const Block *x, __m256 scale, float *y) {
 
 // Scales are converted eight at a time, and go through memory, where repeating one is a plain load.
 static void dequant(const void *blocks, float *y, int64_t n) {
-    enum { CHUNK = 32 };
+    enum { CHUNK = 128 };
     const __m256 factor = _mm256_set1_ps(1.0f / (float)WIDEN_FACTOR);
     const Block *x = blocks;
     _Alignas(32) float scales[CHUNK];
@@ -24,9 +24,9 @@ static void dequant(const void *blocks, float *y, int64_t n) {
             _mm256_store_ps(
                 scales + i,
                 _mm256_mul_ps(_mm256_cvtph_ps(gather_halves(x + i, sizeof *x)), factor));
-        for (int i = 0; i < count; i += 4, x += 4, y += 128, n -= 128) {
+        for (int i = 0; i < count; i += 8, x += 8, y += 256, n -= 256) {
             PB_UNROLL
-            for (int j = 0; j < 4; j++)
+            for (int j = 0; j < 8; j++)
                 dequant_block(x + j, _mm256_broadcast_ss(scales + i + j), y + 32 * j);
         }
     }
