@@ -8,8 +8,11 @@ stats DATA using 1:2 nooutput
 SERIES = int(STATS_max_x) + 1
 SMALLEST = STATS_min_y / 1.6
 LARGEST = STATS_max_y * 1.6
+# A ceiling far above the kernels leaves the plot rather than flatten them.
+stats DATA using ($5 > 0 ? $3 : NaN) nooutput
+FASTEST = 1.7 * STATS_max
 stats DATA using 3 nooutput
-FASTEST = STATS_max
+FASTEST = STATS_max < FASTEST ? STATS_max : FASTEST
 WIDTH = int(max(captions_width(""), 640 + KEY))
 HEIGHT = int(max(440, 130 + 19 * SERIES) + FOOT)
 
@@ -20,7 +23,7 @@ stats DATA using (s = int($1) + 1, Colours[s] = int($4), Markers[s] = int($5), L
 array Shapes[10] = [7, 5, 9, 13, 11, 6, 4, 8, 12, 10]
 
 eval BEGIN
-set lmargin at screen x(76)
+set lmargin at screen x(80)
 set rmargin at screen x(WIDTH - KEY)
 set tmargin at screen y(84)
 set bmargin at screen y(HEIGHT - 68 - FOOT)
@@ -40,7 +43,7 @@ do for [power = 0:40:(DOUBLINGS > 16 ? 4 : DOUBLINGS > 6 ? 2 : 1)] {
 }
 set xlabel "working set"
 set yrange [0:1.05 * FASTEST]
-set ylabel "billions of weights a second"
+set label 4 "billions of weights a second" at screen x(EDGE + 4), graph 0.5 center rotate by 90
 
 do for [level = 1:3] {
     if (Caches[level] > SMALLEST && Caches[level] < LARGEST) {

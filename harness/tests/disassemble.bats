@@ -72,3 +72,10 @@ C
     exits 2 env PATH=/nonexistent "$PACKBENCH" disassemble q4_0/dot/scalar_bias
     holds "$stderr" binutils
 }
+
+@test "no ceiling's multiplies are optimised away" {
+    objdump -d "$PACKBENCH" | awk '
+        /^[0-9a-f]+ </ { inside = /<multiply_all>/; loops += inside; found = 0 }
+        inside && /vpmaddubsw|vpdpbusd|smlal|sdot/ && ++found == 12 { whole++ }
+        END { print whole " of " loops; exit !(loops > 0 && whole == loops) }'
+}

@@ -67,16 +67,16 @@ PB_INLINE float largest_magnitude(const float *x, int count) {
     return float_from_bits(largest);
 }
 
-// +0 for a block of zeros, whatever their signs.
+// +0 for a block of zeros, whatever their signs. The key orders by magnitude, then by being early,
+// and carries the sign along, so that no branch depends on the values.
 PB_INLINE float first_of_largest_magnitude(const float *x, int count) {
-    float largest = 0, magnitude = 0;
+    uint64_t best = 0;
     for (int i = 0; i < count; i++) {
-        if (fabsf(x[i]) > magnitude) {
-            largest = x[i];
-            magnitude = fabsf(largest);
-        }
+        const uint64_t bits = bits_of_float(x[i]);
+        const uint64_t key = bits << 33 | (uint64_t)(count - i) << 1 | bits >> 31;
+        best = key > best ? key : best;
     }
-    return largest;
+    return float_from_bits((uint32_t)(best >> 33 | best << 31)) + 0.0f;
 }
 
 PB_INLINE float reciprocal_or_zero(float scale) {

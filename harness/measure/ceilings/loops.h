@@ -42,6 +42,7 @@ static void fill_all(void *output, size_t bytes) {
 
 static void multiply_all(int64_t products) {
     Vector sums[CHAINS] = {0}, a = {0}, b = {0};
+    OPAQUE(b);
     for (; products > 0; products -= CHAINS * PRODUCTS_PER_STEP) {
         PB_UNROLL
         for (int i = 0; i < CHAINS; i++) {
