@@ -74,8 +74,12 @@ C
 }
 
 @test "no ceiling's multiplies are optimised away" {
-    objdump -d "$PACKBENCH" | awk '
+    local chains=12
+    if grep -q __asan_ "$PACKBENCH"; then
+        chains=1 # an instrumented loop is not unrolled
+    fi
+    objdump -d "$PACKBENCH" | awk -v chains=$chains '
         /^[0-9a-f]+ </ { inside = /<multiply_all>/; loops += inside; found = 0 }
-        inside && /vpmaddubsw|vpdpbusd|smlal|sdot/ && ++found == 12 { whole++ }
+        inside && /vpmaddubsw|vpdpbusd|smlal|sdot/ && ++found == chains { whole++ }
         END { print whole " of " loops; exit !(loops > 0 && whole == loops) }'
 }
