@@ -4,7 +4,7 @@
 #include "verify/verify.h"
 
 // Past MAX_ROW_WEIGHTS, so that a gemv that works in chunks meets a second one.
-enum { LONGEST_ROW = MAX_ROW_WEIGHTS + 768, TRIAL_BYTES = 4 << 20, MAX_TRIAL_ROWS = 4096 };
+enum { LONGEST_ROW = MAX_ROW_WEIGHTS + 768, TRIAL_BYTES = 4 << 20 };
 
 typedef enum { INPUT, ACTIVATIONS, OUTPUT, REPACKED, BUFFER_COUNT } Buffer;
 

@@ -52,20 +52,11 @@ PB_INLINE int lane_of_row(int row) {
     return row % 8 / 4 * 16 + row / 8 * 4 + row % 4;
 }
 
-static void repack(int64_t n, int64_t rows, const void *stored, void *repacked) {
-    const int64_t blocks = n / BLOCK_WEIGHTS;
-    const Block *x = stored;
-    TileBlock *out = repacked;
-    for (; rows >= TILE; rows -= TILE, x += TILE * blocks) {
-        for (int64_t i = 0; i < blocks; i++, out++) {
-            for (int r = 0; r < TILE; r++) {
-                out->d[r] = x[r * blocks + i].d;
-                repack_codes(&x[r * blocks + i], lane_of_row(r), out->codes);
-            }
-        }
-    }
-    memcpy(out, x, (size_t)(rows * blocks) * sizeof *x);
+PB_INLINE void place_codes(const Block *x, int row, TileBlock *out) {
+    repack_codes(x, lane_of_row(row), out->codes);
 }
+
+#include "common/avx2_repack.h"
 
 // Entries `first` to `first` + 7 of two consecutive tables, one in each lane.
 PB_INLINE __m256i table_entries(__m256i activations, int table, int first) {

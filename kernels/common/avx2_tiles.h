@@ -20,21 +20,12 @@ PB_INLINE float activation_scale(const Activations *y);
 // as each ends within range once the bias is gone.
 PB_INLINE void add_products(__m256i words[2], const TileBlock *x, const int8_t *activations);
 
-static void repack(int64_t n, int64_t rows, const void *stored, void *repacked) {
-    const int64_t blocks = n / BLOCK_WEIGHTS;
-    const Block *x = stored;
-    TileBlock *out = repacked;
-    for (; rows >= TILE; rows -= TILE, x += TILE * blocks) {
-        for (int64_t i = 0; i < blocks; i++, out++) {
-            for (int r = 0; r < TILE; r++) {
-                out->d[r] = x[r * blocks + i].d;
-                for (int quad = 0; quad < QUADS; quad++)
-                    memcpy(out->qs[quad][r], x[r * blocks + i].qs + 4 * quad, 4);
-            }
-        }
-    }
-    memcpy(out, x, (size_t)(rows * blocks) * sizeof *x);
+PB_INLINE void place_codes(const Block *x, int row, TileBlock *out) {
+    for (int quad = 0; quad < QUADS; quad++)
+        memcpy(out->qs[quad][row], x->qs + 4 * quad, 4);
 }
+
+#include "common/avx2_repack.h"
 
 PB_INLINE __m256i load_quads(const TileBlock *x, int quad, int half) {
     if (half == 0)

@@ -3,7 +3,6 @@
 
 #include "base3/bytewise.h"
 
-#define FIXED3_TRIT(byte, k) BASE3_TRIT((byte)*243 / 256, k)
 #define FIXED3_TRITS(byte) BASE3_TRITS((byte)*243 / 256)
 
 // The byte is a fraction of 256. Times 3, its integer part is the next trit.
