@@ -8,15 +8,16 @@
 typedef struct {
     char **arguments;
     Style style;
-    char **kernels, *ggml, **without; // KERNEL_OPTIONS
+    char **kernels, *ggml, **without;
     char *model;
     uint64_t seed;
     int cpu; // -1 to choose one
     char *dir;
-    char *sizes, *baseline, *events; // the rest are TIMING_OPTIONS
+    char *sizes, *baseline, *events;
     int threads, offset;
     int64_t row_weights, rows;
-    double seconds; // 0 for the default
+    double seconds;   // 0 for the default
+    double threshold; // as a fraction
 } Options;
 
 typedef enum {
@@ -26,7 +27,8 @@ typedef enum {
     CPU_OPTION = 1 << 3,
     DIR_OPTION = 1 << 4,
     TIMING_OPTIONS = 1 << 5,
-    EFFORT_OPTIONS = 1 << 10, // --seconds and --threads, without the other TIMING_OPTIONS
+    EFFORT_OPTIONS = 1 << 6, // --seconds and --threads, without the other TIMING_OPTIONS
+    COMPARE_OPTIONS = 1 << 7,
 } OptionSet;
 
 typedef struct {

@@ -23,6 +23,14 @@ static double parse_seconds(const char *text) {
     return seconds;
 }
 
+static double parse_threshold(const char *text) {
+    char *end;
+    const double percent = text ? g_ascii_strtod(text, &end) : 2;
+    if (text && ((*end && strcmp(end, "%") != 0) || !(percent >= 0.1 && percent <= 1000)))
+        fail("--threshold %s: expected a percentage from 0.1 to 1000, such as 5 or 5%%", text);
+    return percent / 100;
+}
+
 static Style parse_style(const char *text) {
     const char *const names[] = {
         [AS_TEXT] = "table", [AS_MARKDOWN] = "md", [AS_CSV] = "csv", [AS_JSON] = "json"};
@@ -41,12 +49,14 @@ static Style parse_style(const char *text) {
 Options options_parse(const Command *command, char **argv) {
     Options o = {0};
     g_autofree char *style = NULL, *seed = NULL, *cpu = NULL, *threads = NULL, *row = NULL,
-                    *rows = NULL, *offset = NULL, *seconds = NULL;
+                    *rows = NULL, *offset = NULL, *seconds = NULL, *threshold = NULL;
     const struct {
         OptionSet set;
         GOptionEntry entry;
     } all[] = {
-        {TIMING_OPTIONS,
+        {COMPARE_OPTIONS,
+         ONE("threshold", &threshold, "PERCENT", "The slowdown that fails (default: 2)")},
+        {TIMING_OPTIONS | COMPARE_OPTIONS,
          ONE("size", &o.sizes, "LIST", "Working sets: l1, l2, l3, dram, or bytes like 48K")},
         {DIR_OPTION, ONE("dir", &o.dir, "DIR", "Where results go (default: new, under results/)")},
         {0,
@@ -55,7 +65,8 @@ Options options_parse(const Command *command, char **argv) {
         {KERNEL_OPTIONS,
          MANY("kernel", &o.kernels, "SPEC", "Add FORMAT/OP=FILE:SYMBOL from a .c or .so file")},
         {KERNEL_OPTIONS, ONE("ggml", &o.ggml, "LIB", "Add a libggml-cpu*.so, or its build folder")},
-        {KERNEL_OPTIONS, MANY("without", &o.without, "ISA", "Act as if the CPU lacked this ISA")},
+        {KERNEL_OPTIONS | COMPARE_OPTIONS,
+         MANY("without", &o.without, "ISA", "Act as if the CPU lacked this ISA")},
         {MODEL_OPTION, ONE("model", &o.model, "FILE", "Take weights and shapes from a GGUF model")},
         {TIMING_OPTIONS, ONE("baseline", &o.baseline, "VARIANT", "What speedups are against")},
         {SEED_OPTION, ONE("seed", &seed, "N", "Seed of the data and the order (default: 1)")},
@@ -63,11 +74,14 @@ Options options_parse(const Command *command, char **argv) {
         {TIMING_OPTIONS | EFFORT_OPTIONS,
          ONE("threads", &threads, "N", "Threads of a gemv (default: 1)")},
         {TIMING_OPTIONS, ONE("events", &o.events, "LIST", "More libpfm4 events to count")},
-        {TIMING_OPTIONS, ONE("row", &row, "N", "Weights in a row (default: 4096)")},
-        {TIMING_OPTIONS, ONE("rows", &rows, "N", "Time this many rows, instead of a --size")},
-        {TIMING_OPTIONS, ONE("offset", &offset, "N", "Start buffers N bytes into a cache line")},
+        {TIMING_OPTIONS | COMPARE_OPTIONS,
+         ONE("row", &row, "N", "Weights in a row (default: 4096)")},
+        {TIMING_OPTIONS | COMPARE_OPTIONS,
+         ONE("rows", &rows, "N", "Time this many rows, instead of a --size")},
+        {TIMING_OPTIONS | COMPARE_OPTIONS,
+         ONE("offset", &offset, "N", "Start buffers N bytes into a cache line")},
         {TIMING_OPTIONS | EFFORT_OPTIONS,
-         ONE("seconds", &seconds, "S", "Time for each group (default: 0.2 to 0.6)")},
+         ONE("seconds", &seconds, "S", "Time for each group of kernels")},
         {0, MANY(G_OPTION_REMAINING, &o.arguments, NULL, NULL)},
     };
     g_autofree char *program = g_strconcat("packbench ", command->name, NULL);
@@ -95,6 +109,7 @@ Options options_parse(const Command *command, char **argv) {
     o.rows = parse_integer("--rows", rows, 1, 1 << 24, 0);
     o.offset = (int)parse_integer("--offset", offset, 0, 60, 0);
     o.seconds = parse_seconds(seconds);
+    o.threshold = parse_threshold(threshold);
     if (o.offset % 4)
         fail("--offset %s: floats need a multiple of 4", offset);
     if (o.rows && o.sizes)

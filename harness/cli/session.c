@@ -19,11 +19,12 @@ static void open_model(Session *session, const char *path) {
                         json_pack("{s:s}", "file", session->model->name));
 }
 
-Session *session_new(const Options *options) {
+Session *session_of_build(const Options *options, const pb_catalog *build, const char *library) {
     Session *session = g_new(Session, 1);
     *session = (Session){.options = options,
+                         .library = library,
                          .cpus = machine_cpus(options->cpu),
-                         .catalog = catalog_new(options->without),
+                         .catalog = catalog_new(build, options->without),
                          .tensors = g_array_new(false, false, sizeof(Tensor)),
                          .kernels = g_ptr_array_new(),
                          .wrong = g_ptr_array_new()};
@@ -34,6 +35,11 @@ Session *session_new(const Options *options) {
                                        .offset = options->offset,
                                        .features = session->catalog->features};
     session->conditions.caches = machine_caches(session->conditions.cpus[0]);
+    return session;
+}
+
+Session *session_new(const Options *options) {
+    Session *session = session_of_build(options, pb_get_catalog(), NULL);
     if (options->model)
         open_model(session, options->model);
     if (options->ggml)
@@ -149,15 +155,18 @@ static void append_quoted(GString *command, const char *option, const char *valu
     g_string_append_printf(command, "%s%s", option, plain ? value : quoted);
 }
 
-static char *replay_command(const Options *options, const Kernel *kernel) {
+static char *replay_command(const Session *session, const Kernel *kernel) {
+    const Options *options = session->options;
     GString *command = g_string_new(NULL);
     if (is_users(kernel)) {
         append_quoted(command, "CC=", g_getenv("CC"));
         append_quoted(command, command->len ? " CFLAGS=" : "CFLAGS=", g_getenv("CFLAGS"));
     }
     append_quoted(command, command->len ? " " : "", program_invocation_name);
-    g_string_append_printf(command, " verify %s --seed %" G_GUINT64_FORMAT, kernel->name,
-                           options->seed);
+    g_string_append(command, session->library ? " compare" : " verify");
+    append_quoted(command, " ", session->library);
+    append_quoted(command, " ", session->library);
+    g_string_append_printf(command, " %s --seed %" G_GUINT64_FORMAT, kernel->name, options->seed);
     g_autofree char *head = g_strdup_printf("%s/%s=", kernel->format->name, pb_op_name(kernel->op));
     g_autofree char *tail = g_strconcat(":", kernel->variant, NULL);
     for (char **spec = options->kernels; spec && *spec; spec++)
@@ -169,12 +178,13 @@ static char *replay_command(const Options *options, const Kernel *kernel) {
     return g_string_free(command, false);
 }
 
-static void drop_wrong(Session *session, const Kernel *kernel, const char *report) {
-    fprintf(stderr, "\nWRONG %s\n", kernel->name);
+void session_drop_wrong(Session *session, const Kernel *kernel, const char *report) {
+    fprintf(stderr, "\nWRONG %s%s%s\n", kernel->name, session->library ? " in " : "",
+            session->library ? session->library : "");
     g_auto(GStrv) lines = g_strsplit(report, "\n", 0);
     for (char **line = lines; *line && **line; line++)
         fprintf(stderr, "  %s\n", *line);
-    g_autofree char *replay = replay_command(session->options, kernel);
+    g_autofree char *replay = replay_command(session, kernel);
     fprintf(stderr, "  replay: %s\n\n", replay);
     g_ptr_array_add(session->wrong, (void *)(uintptr_t)kernel);
     g_ptr_array_remove(session->kernels, (void *)(uintptr_t)kernel);
@@ -203,7 +213,7 @@ Table *session_verify(Session *session) {
         table_printf(table, "%.*s", (int)strcspn(deviation ? deviation : verdict->report, "\n"),
                      deviation ? deviation : verdict->report);
         if (!verdict->passed)
-            drop_wrong(session, chosen->pdata[i], verdict->report);
+            session_drop_wrong(session, chosen->pdata[i], verdict->report);
         if (deviation)
             g_ptr_array_add(session->catalog->warnings,
                             g_strdup_printf("Known deviation: %s %s.", kernels[i].name, deviation));
@@ -238,8 +248,8 @@ GPtrArray *session_time(Session *session, Planner planner) {
         const Kernel *culprit = measure(groups, &session->conditions, progress_update);
         if (!culprit)
             return groups;
-        drop_wrong(session, culprit,
-                   "passed verification, then crashed or hung while it was being timed");
+        session_drop_wrong(session, culprit,
+                           "passed verification, then crashed or hung while it was being timed");
         g_ptr_array_unref(groups);
     }
 }

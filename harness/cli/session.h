@@ -9,6 +9,7 @@
 
 typedef struct {
     const Options *options;
+    const char *library; // the path of another build, or NULL for the built-in kernels
     Catalog *catalog;
     Model *model;       // NULL without --model
     GArray *tensors;    // those of the model that the kernels can take
@@ -19,6 +20,7 @@ typedef struct {
 } Session;
 
 Session *session_new(const Options *options);
+Session *session_of_build(const Options *options, const pb_catalog *build, const char *library);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
@@ -32,6 +34,7 @@ void session_add_baselines(Session *session);
 
 // Drops the wrong kernels, and says why on standard error. Returns a row for each kernel.
 Table *session_verify(Session *session);
+void session_drop_wrong(Session *session, const Kernel *kernel, const char *report);
 
 // Makes groups of the session's kernels. It is asked again whenever one drops out.
 typedef struct {

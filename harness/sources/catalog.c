@@ -1,8 +1,7 @@
 #include "sources/catalog.h"
 
 #include "platform/fail.h"
-
-#include <fnmatch.h>
+#include "sources/pattern.h"
 
 static int in_catalog_order(const void *a, const void *b) {
     const Kernel *left = *(const Kernel *const *)a, *right = *(const Kernel *const *)b;
@@ -34,7 +33,7 @@ static void mask(Catalog *catalog, const char *name) {
     catalog->features &= ~features;
 }
 
-Catalog *catalog_new(char **without) {
+Catalog *catalog_new(const pb_catalog *build, char **without) {
     g_autofree char *masks = without ? g_strjoinv(",", without) : g_strdup("");
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){.kernels = g_ptr_array_new_with_free_func(g_free),
@@ -44,9 +43,7 @@ Catalog *catalog_new(char **without) {
                          .warnings = g_ptr_array_new_with_free_func(g_free)};
     for (char **name = catalog->without; *name; name++)
         mask(catalog, *name);
-    const pb_catalog *built_in = pb_get_catalog();
-    for (const pb_kernel *const *entry = built_in->kernels; entry < built_in->kernels_end;
-         entry++) {
+    for (const pb_kernel *const *entry = build->kernels; entry < build->kernels_end; entry++) {
         const Kernel kernel = kernel_from_catalog(*entry);
         g_ptr_array_add(catalog->kernels, g_memdup2(&kernel, sizeof kernel));
     }
@@ -96,25 +93,15 @@ char *catalog_obstacle(const Catalog *catalog, const Kernel *kernel) {
     return masked ? g_strdup("masked by --without") : NULL;
 }
 
-// A family's name stands for any of its formats, and a pattern selects all that is beneath it.
-static bool matches(const char *pattern, const Kernel *kernel) {
-    g_autofree char *beneath =
-        g_strconcat(pattern, g_str_has_suffix(pattern, "/") ? "*" : "/*", NULL);
-    const size_t head = strcspn(pattern, "/");
-    const char *family = kernel->format->family;
-    const bool names_family = strlen(family) == head && strncmp(pattern, family, head) == 0;
-    g_autofree char *name =
-        g_strconcat(names_family ? family : kernel->format->name, strchr(kernel->name, '/'), NULL);
-    return fnmatch(pattern, name, 0) == 0 || fnmatch(beneath, name, 0) == 0;
-}
-
 GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns) {
     g_autofree bool *selected = g_new0(bool, catalog->kernels->len);
     for (; *patterns; patterns++) {
         bool found = false;
-        for (guint i = 0; i < catalog->kernels->len; i++)
-            if (matches(*patterns, catalog->kernels->pdata[i]))
+        for (guint i = 0; i < catalog->kernels->len; i++) {
+            const Kernel *kernel = catalog->kernels->pdata[i];
+            if (pattern_selects(*patterns, kernel->name, kernel->format->family))
                 found = selected[i] = true;
+        }
         if (!found)
             fail("no kernel matches '%s'. 'packbench list' shows their names", *patterns);
     }

@@ -14,8 +14,8 @@ typedef struct {
     GPtrArray *warnings;
 } Catalog;
 
-// Starts with the built-in kernels. `without` may be NULL; each item may be a comma-separated list.
-Catalog *catalog_new(char **without);
+// Starts with a build's kernels. `without` may be NULL; each item may be a comma-separated list.
+Catalog *catalog_new(const pb_catalog *build, char **without);
 void catalog_free(Catalog *catalog);
 
 void catalog_add(Catalog *catalog, const Kernel *kernel);

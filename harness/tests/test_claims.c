@@ -63,7 +63,7 @@ static const Conditions conditions = {.caches = {32 << 10, 512 << 10, 32 << 20, 
 
 static void assert_verdict(const char *id, double (*ns_per_weight)(const Kernel *), Ruling ruling,
                            const char *evidence) {
-    Catalog *catalog = catalog_new(NULL);
+    Catalog *catalog = catalog_new(pb_get_catalog(), NULL);
     g_auto(GStrv) ids = g_strsplit(id, " ", 0);
     g_autoptr(GPtrArray) claims = claims_select(ids);
     g_autoptr(GPtrArray) kernels = claims_kernels(claims, catalog);
@@ -110,7 +110,7 @@ TEST(formats_are_compared_by_their_best_kernels_weight_for_weight) {
 }
 
 TEST(claims_share_groups_and_each_format_leaves_the_cache) {
-    Catalog *catalog = catalog_new(NULL);
+    Catalog *catalog = catalog_new(pb_get_catalog(), NULL);
     g_autoptr(GPtrArray) claims = claims_select((char *[]){NULL});
     g_autoptr(GPtrArray) kernels = claims_kernels(claims, catalog);
     g_autoptr(GPtrArray) groups = claims_plan(claims, kernels, &conditions);

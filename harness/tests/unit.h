@@ -22,7 +22,7 @@
     } while (0)
 
 static inline Kernel built_in_kernel(const char *name) {
-    Catalog *catalog = catalog_new(NULL);
+    Catalog *catalog = catalog_new(pb_get_catalog(), NULL);
     const Kernel *found = catalog_find(catalog, name);
     if (!found)
         g_error("there is no kernel %s", name);
