@@ -1,6 +1,7 @@
 # make          builds build/packbench and build/libpackbench.so, and installs nothing
 # make run      verifies, times and plots; ARGS='tq1_0 --size l1' goes to `packbench run`
 # make claims   tests the articles' claims
+# make compare BASE=REF   times this tree's kernels against those of a git commit
 # make test     runs every test
 # CC, CXX, CFLAGS and BUILD (the output folder) work as usual; V=1 shows the commands.
 
@@ -10,7 +11,7 @@ ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
-.PHONY: all run claims test clean FORCE
+.PHONY: all run claims compare test clean FORCE
 
 all: $(BUILD)/packbench
 
@@ -19,6 +20,10 @@ run claims:
 	@scripts/deps.sh run
 	@$(MAKE) all
 	$(BUILD)/packbench $@ $(ARGS)
+
+compare:
+	@scripts/deps.sh run
+	@BUILD='$(BUILD)' scripts/compare.sh '$(BASE)' $(ARGS)
 
 test:
 	@scripts/deps.sh test
@@ -43,5 +48,6 @@ $(BUILD)/flags: FORCE
 
 include kernels/kernels.mk
 include harness/harness.mk
+-include kernels/cuda.mk
 
 -include $(shell find $(BUILD)/kernels $(BUILD)/harness -name '*.d' 2>/dev/null)
