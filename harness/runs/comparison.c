@@ -1,0 +1,59 @@
+#include "runs/comparison.h"
+
+#include "platform/fail.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+Comparison *comparison_new(double threshold) {
+    Comparison *comparison = g_new(Comparison, 1);
+    *comparison =
+        (Comparison){g_array_new(false, false, sizeof(Change)), threshold, NAN, NAN, NAN, NULL};
+    return comparison;
+}
+
+void comparison_free(Comparison *comparison) {
+    g_array_unref(comparison->changes);
+    g_free(comparison->doubt);
+    g_free(comparison);
+}
+
+void comparison_add_untimed(Comparison *comparison, const char *kernel, Outcome outcome,
+                            const char *detail) {
+    const Change change = {
+        g_intern_string(kernel), NULL, g_intern_string(detail), NAN, NAN, NAN, NAN, NAN, outcome};
+    g_array_append_val(comparison->changes, change);
+}
+
+static int worst_first(const void *a, const void *b) {
+    const Change *left = a, *right = b;
+    if (left->outcome != right->outcome)
+        return (int)left->outcome - (int)right->outcome;
+    const int by_change = (left->change < right->change) - (left->change > right->change);
+    return by_change ? by_change : strcmp(left->kernel, right->kernel);
+}
+
+void comparison_sort(Comparison *comparison) {
+    g_array_sort(comparison->changes, worst_first);
+}
+
+guint comparison_count(const Comparison *comparison, Outcome outcome) {
+    guint count = 0;
+    for (guint i = 0; i < comparison->changes->len; i++)
+        count += g_array_index(comparison->changes, Change, i).outcome == outcome;
+    return count;
+}
+
+int comparison_status(const Comparison *comparison) {
+    if (comparison_count(comparison, NOW_WRONG))
+        return EXIT_WRONG_KERNEL;
+    if (comparison_count(comparison, VANISHED) || comparison_count(comparison, SLOWER))
+        return EXIT_REGRESSION;
+    return comparison_count(comparison, UNSURE) || comparison->doubt ? EXIT_CANNOT_TELL : 0;
+}
+
+const char *outcome_name(Outcome outcome) {
+    static const char *const names[OUTCOME_COUNT] = {"wrong", "vanished", "slower",    "unsure",
+                                                     "same",  "faster",   "was wrong", "new"};
+    return names[outcome];
+}

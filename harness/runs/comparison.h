@@ -1,0 +1,49 @@
+// What became of each kernel between two builds or two runs, as plain data.
+#pragma once
+
+#include <glib.h>
+
+// Worst first.
+typedef enum {
+    NOW_WRONG,
+    VANISHED,
+    SLOWER,
+    UNSURE,
+    SAME,
+    FASTER,
+    WAS_WRONG, // and so there is no time to compare with
+    ADDED,
+    OUTCOME_COUNT,
+} Outcome;
+
+// Strings are interned. Changes are fractions of the time before, so that more is slower. NAN is
+// "not measured".
+typedef struct {
+    const char *kernel;
+    const char *size;     // NULL if the outcome is the same for every size
+    const char *detail;   // may be NULL
+    double before, after; // nanoseconds a weight
+    double change, low, high;
+    Outcome outcome;
+} Change;
+
+typedef struct {
+    GArray *changes; // worst first, once sorted
+    double threshold;
+    // Between stored runs: the median change, which each kernel's leaves out, and the least
+    // slowdown that would have been called so in half of the rows, and in nine tenths.
+    double common_change, visible_in_half, visible_in_most;
+    char *doubt; // why the comparison as a whole says little, or NULL
+} Comparison;
+
+Comparison *comparison_new(double threshold);
+void comparison_free(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+void comparison_add_untimed(Comparison *comparison, const char *kernel, Outcome outcome,
+                            const char *detail);
+void comparison_sort(Comparison *comparison);
+
+guint comparison_count(const Comparison *comparison, Outcome outcome);
+int comparison_status(const Comparison *comparison); // the exit status
+const char *outcome_name(Outcome outcome);

@@ -1,0 +1,196 @@
+#include "runs/drift.h"
+
+#include "runs/statistics.h"
+
+#include <math.h>
+
+// With fewer, the median follows the kernel that changed.
+enum { FEWEST_KERNELS = 3 };
+
+// The least allowance for drift, and how many times the rows' median deviation it is beyond that.
+static const double least_allowance = 0.08, deviations = 6;
+// Runs that could hide a slowdown this far past the threshold, in most rows, say nothing.
+static const double useless_allowance = 0.28;
+
+static char *describe_cpu(const Run *run) {
+    const json_t *caches = json_object_get(run->facts, "caches");
+    return g_strdup_printf("%s (%s; L1 %" JSON_INTEGER_FORMAT " KiB, L2 %" JSON_INTEGER_FORMAT
+                           " KiB, L3 %" JSON_INTEGER_FORMAT " KiB)",
+                           run_fact(run, "cpu", "name"), run_fact(run, "cpu", "features"),
+                           json_integer_value(json_object_get(caches, "l1")) >> 10,
+                           json_integer_value(json_object_get(caches, "l2")) >> 10,
+                           json_integer_value(json_object_get(caches, "l3")) >> 10);
+}
+
+// A virtual machine may give several generations one name, so features and caches count too.
+char *runs_differ(const Run *a, const Run *b) {
+    g_autofree char *first = describe_cpu(a), *second = describe_cpu(b);
+    if (strcmp(first, second) != 0)
+        return g_strdup_printf("they are from different CPUs: %s and %s", first, second);
+    const char *gpus[] = {run_fact(a, "gpu", "name"), run_fact(b, "gpu", "name")};
+    if (gpus[0] && gpus[1] && strcmp(gpus[0], gpus[1]) != 0)
+        return g_strdup_printf("they are from different GPUs: %s and %s", gpus[0], gpus[1]);
+    return NULL;
+}
+
+static guint hash_work(const void *pointer) {
+    const Row *row = pointer;
+    return 31 * g_direct_hash(row->kernel) + g_direct_hash(row->size);
+}
+
+static gboolean same_work(const void *a, const void *b) {
+    const Row *left = a, *right = b;
+    return left->kernel == right->kernel && left->size == right->size &&
+           left->threads == right->threads && left->row_weights == right->row_weights;
+}
+
+typedef struct {
+    const Row *old, *new;
+    double shift; // the logarithm of the new time over the old
+} Match;
+
+static GArray *match_rows(const Run *old, const Run *new) {
+    g_autoptr(GHashTable) index = g_hash_table_new(hash_work, same_work);
+    for (guint i = 0; i < old->rows->len; i++)
+        g_hash_table_add(index, &g_array_index(old->rows, Row, i));
+    GArray *matches = g_array_new(false, false, sizeof(Match));
+    for (Rows rows = run_rows(new); rows.begin < rows.end; rows.begin++) {
+        const Row *row = rows.begin, *before = g_hash_table_lookup(index, row);
+        if (before)
+            g_array_append_vals(
+                matches, &(Match){before, row, log(before->gweights_per_s / row->gweights_per_s)},
+                1);
+    }
+    return matches;
+}
+
+static GHashTable *kernels_of(const Run *run) {
+    GHashTable *kernels = g_hash_table_new(NULL, NULL);
+    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++)
+        g_hash_table_add(kernels, (void *)(uintptr_t)rows.begin->kernel);
+    return kernels;
+}
+
+static bool was_wrong(const Run *run, const char *kernel) {
+    const json_t *wrong = json_object_get(run->facts, "wrong_kernels");
+    for (size_t i = 0; i < json_array_size(wrong); i++)
+        if (g_strcmp0(json_string_value(json_array_get(wrong, i)), kernel) == 0)
+            return true;
+    return false;
+}
+
+// Each kernel that `run` timed and `other` did not, unless `other` found it wrong.
+static void add_absentees(Comparison *comparison, const Run *run, const Run *other, Outcome absent,
+                          const char *detail) {
+    g_autoptr(GHashTable) known = kernels_of(other);
+    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++) {
+        const char *kernel = rows.begin->kernel;
+        if (!g_hash_table_add(known, (void *)(uintptr_t)kernel))
+            continue;
+        if (!was_wrong(other, kernel))
+            comparison_add_untimed(comparison, kernel, absent, detail);
+        else if (absent == ADDED)
+            comparison_add_untimed(comparison, kernel, WAS_WRONG, NULL);
+    }
+}
+
+// How far the rows of one size typically stray from the common change. Memory drifts by more than
+// the core does, so each size has its own.
+static double deviation_at(const GArray *matches, const char *size, double common) {
+    g_autofree double *distances = g_new(double, matches->len);
+    size_t count = 0;
+    for (guint i = 0; i < matches->len; i++) {
+        const Match *match = &g_array_index(matches, Match, i);
+        if (!size || match->new->size == size)
+            distances[count++] = fabs(match->shift - common);
+    }
+    return count < FEWEST_KERNELS && size ? deviation_at(matches, NULL, common)
+                                          : median(distances, count);
+}
+
+static double spread_within_run(const Row *row) {
+    return log(row->speedup_hi / row->speedup_lo) / 2;
+}
+
+// The ceiling is the same code in both runs, so what moved it is the machine.
+static double ceiling_drift(const Match *match, double common) {
+    const double shift =
+        log(match->old->ceiling_gweights_per_s / match->new->ceiling_gweights_per_s);
+    const double share = fmin(fmax(match->old->ceiling_share, match->new->ceiling_share), 1);
+    return isnan(shift * share) ? 0 : fabs(shift - common) * share;
+}
+
+static Change judge(const Match *match, double common, double allowance, double threshold) {
+    const double shift = match->shift - common;
+    return (Change){.kernel = match->new->kernel,
+                    .size = match->new->size,
+                    .before = 1 / match->old->gweights_per_s,
+                    .after = 1 / match->new->gweights_per_s,
+                    .change = expm1(shift),
+                    .low = expm1(shift - allowance),
+                    .high = expm1(shift + allowance),
+                    .outcome = fabs(shift) - allowance <= log1p(threshold) ? SAME
+                               : shift > 0                                 ? SLOWER
+                                                                           : FASTER};
+}
+
+static void judge_matches(Comparison *comparison, const GArray *matches) {
+    const guint count = matches->len;
+    g_autofree double *values = g_new(double, count);
+    for (guint i = 0; i < count; i++)
+        values[i] = g_array_index(matches, Match, i).shift;
+    const double common = median(values, count);
+
+    g_autoptr(GHashTable) by_size = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < count; i++) {
+        const Match *match = &g_array_index(matches, Match, i);
+        void *size = (void *)(uintptr_t)match->new->size;
+        if (!g_hash_table_contains(by_size, size))
+            g_hash_table_insert(
+                by_size, size,
+                g_memdup2(&(double){deviation_at(matches, size, common)}, sizeof(double)));
+        const double deviation = *(const double *)g_hash_table_lookup(by_size, size);
+        const double own =
+            fmax(hypot(spread_within_run(match->old), spread_within_run(match->new)), 0);
+        const double allowance = hypot(fmax(least_allowance, deviations * deviation), own) +
+                                 ceiling_drift(match, common);
+        const Change change = judge(match, common, allowance, comparison->threshold);
+        g_array_append_val(comparison->changes, change);
+        values[i] = expm1(allowance + log1p(comparison->threshold));
+    }
+    comparison->common_change = expm1(common);
+    comparison->visible_in_half = median(values, count);
+    comparison->visible_in_most = values[(count * 9 - 1) / 10];
+    if (comparison->visible_in_half > comparison->threshold + useless_allowance)
+        comparison->doubt = g_strdup("The kernels moved too differently between these runs to tell "
+                                     "a change from noise. Compare the builds instead.");
+}
+
+static guint count_kernels(const GArray *matches) {
+    g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < matches->len; i++)
+        g_hash_table_add(kernels, (void *)(uintptr_t)g_array_index(matches, Match, i).new->kernel);
+    return g_hash_table_size(kernels);
+}
+
+Comparison *compare_runs(const Run *old, const Run *new, double threshold) {
+    Comparison *comparison = comparison_new(threshold);
+    const json_t *wrong = json_object_get(new->facts, "wrong_kernels");
+    for (size_t i = 0; i < json_array_size(wrong); i++)
+        comparison_add_untimed(comparison, json_string_value(json_array_get(wrong, i)), NOW_WRONG,
+                               NULL);
+    add_absentees(comparison, old, new, VANISHED, "the new run did not time it");
+    add_absentees(comparison, new, old, ADDED, NULL);
+
+    g_autoptr(GArray) matches = match_rows(old, new);
+    const guint shared = count_kernels(matches);
+    if (shared >= FEWEST_KERNELS)
+        judge_matches(comparison, matches);
+    else
+        comparison->doubt = g_strdup_printf(
+            "The runs share %u kernel%s at the same size, row length and threads. It takes %d to "
+            "tell a kernel's change from the machine's. Compare the builds instead.",
+            shared, shared == 1 ? "" : "s", FEWEST_KERNELS);
+    comparison_sort(comparison);
+    return comparison;
+}
