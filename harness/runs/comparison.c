@@ -18,17 +18,17 @@ void comparison_free(Comparison *comparison) {
     g_free(comparison);
 }
 
-void comparison_add_untimed(Comparison *comparison, const char *kernel, Outcome outcome,
+void comparison_add_untimed(Comparison *comparison, const char *kernel, Fate fate,
                             const char *detail) {
     const Change change = {
-        g_intern_string(kernel), NULL, g_intern_string(detail), NAN, NAN, NAN, NAN, NAN, outcome};
+        g_intern_string(kernel), NULL, g_intern_string(detail), NAN, NAN, NAN, NAN, NAN, fate};
     g_array_append_val(comparison->changes, change);
 }
 
 static int worst_first(const void *a, const void *b) {
     const Change *left = a, *right = b;
-    if (left->outcome != right->outcome)
-        return (int)left->outcome - (int)right->outcome;
+    if (left->fate != right->fate)
+        return (int)left->fate - (int)right->fate;
     const int by_change = (left->change < right->change) - (left->change > right->change);
     return by_change ? by_change : strcmp(left->kernel, right->kernel);
 }
@@ -37,10 +37,10 @@ void comparison_sort(Comparison *comparison) {
     g_array_sort(comparison->changes, worst_first);
 }
 
-guint comparison_count(const Comparison *comparison, Outcome outcome) {
+guint comparison_count(const Comparison *comparison, Fate fate) {
     guint count = 0;
     for (guint i = 0; i < comparison->changes->len; i++)
-        count += g_array_index(comparison->changes, Change, i).outcome == outcome;
+        count += g_array_index(comparison->changes, Change, i).fate == fate;
     return count;
 }
 
@@ -52,8 +52,8 @@ int comparison_status(const Comparison *comparison) {
     return comparison_count(comparison, UNSURE) || comparison->doubt ? EXIT_CANNOT_TELL : 0;
 }
 
-const char *outcome_name(Outcome outcome) {
-    static const char *const names[OUTCOME_COUNT] = {"wrong", "vanished", "slower",    "unsure",
-                                                     "same",  "faster",   "was wrong", "new"};
-    return names[outcome];
+const char *fate_name(Fate fate) {
+    static const char *const names[FATE_COUNT] = {"wrong", "vanished", "slower",    "unsure",
+                                                  "same",  "faster",   "was wrong", "new"};
+    return names[fate];
 }

@@ -13,18 +13,18 @@ typedef enum {
     FASTER,
     WAS_WRONG, // and so there is no time to compare with
     ADDED,
-    OUTCOME_COUNT,
-} Outcome;
+    FATE_COUNT,
+} Fate;
 
 // Strings are interned. Changes are fractions of the time before, so that more is slower. NAN is
 // "not measured".
 typedef struct {
     const char *kernel;
-    const char *size;     // NULL if the outcome is the same for every size
+    const char *size;     // NULL if the fate is the same for every size
     const char *detail;   // may be NULL
     double before, after; // nanoseconds a weight
     double change, low, high;
-    Outcome outcome;
+    Fate fate;
 } Change;
 
 typedef struct {
@@ -40,10 +40,10 @@ Comparison *comparison_new(double threshold);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
-void comparison_add_untimed(Comparison *comparison, const char *kernel, Outcome outcome,
+void comparison_add_untimed(Comparison *comparison, const char *kernel, Fate fate,
                             const char *detail);
 void comparison_sort(Comparison *comparison);
 
-guint comparison_count(const Comparison *comparison, Outcome outcome);
+guint comparison_count(const Comparison *comparison, Fate fate);
 int comparison_status(const Comparison *comparison); // the exit status
-const char *outcome_name(Outcome outcome);
+const char *fate_name(Fate fate);

@@ -80,7 +80,7 @@ static bool was_wrong(const Run *run, const char *kernel) {
 }
 
 // Each kernel that `run` timed and `other` did not, unless `other` found it wrong.
-static void add_absentees(Comparison *comparison, const Run *run, const Run *other, Outcome absent,
+static void add_absentees(Comparison *comparison, const Run *run, const Run *other, Fate absent,
                           const char *detail) {
     g_autoptr(GHashTable) known = kernels_of(other);
     for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++) {
@@ -129,9 +129,9 @@ static Change judge(const Match *match, double common, double allowance, double 
                     .change = expm1(shift),
                     .low = expm1(shift - allowance),
                     .high = expm1(shift + allowance),
-                    .outcome = fabs(shift) - allowance <= log1p(threshold) ? SAME
-                               : shift > 0                                 ? SLOWER
-                                                                           : FASTER};
+                    .fate = fabs(shift) - allowance <= log1p(threshold) ? SAME
+                            : shift > 0                                 ? SLOWER
+                                                                        : FASTER};
 }
 
 static void judge_matches(Comparison *comparison, const GArray *matches) {
