@@ -13,6 +13,7 @@ static struct {
     char *path, *staging;
     bool existed;
     GPtrArray *names;
+    json_t *row_counts;
     sigset_t signals_before;
 } open_folder;
 
@@ -73,6 +74,7 @@ void folder_begin(const char *path) {
     signal(SIGXFSZ, SIG_IGN);
     open_folder.path = g_strdup(path);
     open_folder.names = g_ptr_array_new_with_free_func(g_free);
+    open_folder.row_counts = json_object();
     open_folder.staging = make_staging(path);
     atexit(discard);
 }
@@ -104,6 +106,8 @@ void folder_add_table(const char *name, const Table *table) {
     Draft draft;
     table_print(table, AS_CSV, draft_begin(&draft));
     folder_add_draft(name, &draft);
+    json_object_set_new(open_folder.row_counts, name,
+                        json_integer(table->cells->len / table->columns->len));
 }
 
 // run.json was added last, so it arrives last, and marks the folder as whole.
@@ -118,8 +122,10 @@ static bool move_files_up(void) {
 }
 
 void folder_commit(const json_t *facts) {
+    json_auto_t *stored = json_deep_copy(facts);
+    json_object_set_new(stored, "rows", g_steal_pointer(&open_folder.row_counts));
     Draft draft;
-    print_json(facts, draft_begin(&draft));
+    print_json(stored, draft_begin(&draft));
     folder_add_draft("run.json", &draft);
     if (open_folder.existed ? !move_files_up() : rename(open_folder.staging, open_folder.path) != 0)
         fail("cannot finish '%s': something else was written there meanwhile", open_folder.path);

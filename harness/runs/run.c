@@ -1,62 +1,18 @@
 #include "runs/run.h"
 
+#include "runs/columns.h"
+
 void run_free(Run *run) {
     json_decref(run->facts);
     g_array_unref(run->rows);
     g_free(run);
 }
 
-typedef struct {
-    const char *name;
-    size_t offset;
-    enum { TEXT, INTEGER, NUMBER } type;
-} Column;
-
-#define COLUMN(field)                                                                                        \
-    {                                                                                                        \
-#field, offsetof(Row, field), _Generic((Row){0}.field, const char *: TEXT, int64_t: INTEGER, double: NUMBER) \
-    }
-
-static const Column columns[] = {
-    COLUMN(kernel),
-    COLUMN(format),
-    COLUMN(op),
-    COLUMN(variant),
-    COLUMN(isa),
-    COLUMN(size),
-    COLUMN(bytes),
-    COLUMN(weights),
-    COLUMN(threads),
-    COLUMN(ns_per_call),
-    COLUMN(gweights_per_s),
-    COLUMN(gb_per_s),
-    COLUMN(baseline),
-    COLUMN(speedup),
-    COLUMN(speedup_lo),
-    COLUMN(speedup_hi),
-    COLUMN(cycles_per_weight),
-    COLUMN(instructions_per_weight),
-    COLUMN(estimated_cycles_per_weight),
-    COLUMN(family),
-    COLUMN(rank),
-    COLUMN(rounds),
-    COLUMN(row_weights),
-    COLUMN(ceiling),
-    COLUMN(ceiling_gweights_per_s),
-    COLUMN(ceiling_share),
-    COLUMN(read_gweights_per_s),
-    COLUMN(fill_gweights_per_s),
-    COLUMN(memset_gweights_per_s),
-    COLUMN(multiply_gweights_per_s),
-    COLUMN(repack_ns_per_weight),
-    COLUMN(caveat),
-};
-
 static void add_cell(Table *table, const Row *row, const Column *column) {
     const void *field = (const char *)row + column->offset;
-    if (column->type == TEXT)
+    if (column->type == TEXT_COLUMN)
         table_text(table, *(const char *const *)field);
-    else if (column->type == NUMBER)
+    else if (column->type == NUMBER_COLUMN)
         table_number(table, *(const double *)field);
     else if (*(const int64_t *)field)
         table_integer(table, *(const int64_t *)field);
@@ -65,21 +21,13 @@ static void add_cell(Table *table, const Row *row, const Column *column) {
 }
 
 Table *run_summary(const Run *run) {
-    const json_t *events = json_object_get(run->facts, "events");
+    g_autoptr(GArray) columns = summary_columns(run->facts);
     Table *table = table_new("");
-    for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
-        table_add_column(table, columns[c].name);
-    for (size_t e = 0; e < json_array_size(events); e++) {
-        g_autofree char *name =
-            g_strconcat(json_string_value(json_array_get(events, e)), "_per_weight", NULL);
-        table_add_column(table, name);
-    }
-    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++) {
-        for (size_t c = 0; c < G_N_ELEMENTS(columns); c++)
-            add_cell(table, rows.begin, &columns[c]);
-        for (size_t e = 0; e < json_array_size(events); e++)
-            table_number(table, rows.begin->events_per_weight[e]);
-    }
+    for (guint c = 0; c < columns->len; c++)
+        table_add_column(table, g_array_index(columns, Column, c).name);
+    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++)
+        for (guint c = 0; c < columns->len; c++)
+            add_cell(table, rows.begin, &g_array_index(columns, Column, c));
     return table;
 }
 
@@ -131,4 +79,13 @@ const char *caveat_in(Rows rows) {
 bool row_ties(Rows group, const Row *row) {
     return (row > group.begin && row[-1].rank == row->rank) ||
            (row + 1 < group.end && row[1].rank == row->rank);
+}
+
+guint row_hash(const void *row) {
+    return 31 * g_direct_hash(((const Row *)row)->kernel) + g_direct_hash(((const Row *)row)->size);
+}
+
+gboolean row_equal(const void *a, const void *b) {
+    const Row *left = a, *right = b;
+    return left->kernel == right->kernel && left->size == right->size;
 }

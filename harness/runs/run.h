@@ -49,3 +49,7 @@ bool take_group(Rows *rest, Rows *taken);
 const Row *find_row(Rows rows, const char *kernel); // NULL if absent
 const char *caveat_in(Rows rows);                   // NULL if none has one
 bool row_ties(Rows group, const Row *row);
+
+// For a GHashTable of rows, by kernel and size.
+guint row_hash(const void *row);
+gboolean row_equal(const void *a, const void *b);

@@ -2,7 +2,6 @@
 
 #include <csv.h>
 #include <math.h>
-#include <stdbool.h>
 
 enum { DIGITS = 7 };
 
@@ -132,15 +131,19 @@ static void print_markdown(const Table *table, FILE *out) {
     }
 }
 
+bool needs_apostrophe(const char *text) {
+    text += strspn(text, "'");
+    return *text && strchr("=+-@\t\r", *text);
+}
+
 static void print_csv(const Table *table, FILE *out) {
     const guint columns = table->columns->len;
     for (guint i = 0; i < cells_with_header(table); i++) {
         g_autofree char *text = text_at(table, i);
-        // A spreadsheet would run such text as a formula; after an apostrophe it stays text.
         const bool is_text =
             i < columns || json_is_string((json_t *)table->cells->pdata[i - columns]);
         g_autofree char *safe =
-            g_strconcat(is_text && *text && strchr("=+-@\t\r", *text) ? "'" : "", text, NULL);
+            g_strconcat(is_text && needs_apostrophe(text) ? "'" : "", text, NULL);
         if (strpbrk(safe, ",\"\r\n"))
             csv_fwrite(out, safe, strlen(safe));
         else

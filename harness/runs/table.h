@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -31,3 +32,7 @@ json_t *table_to_json(const Table *table); // an array of objects
 void print_json(const json_t *json, FILE *out);
 json_t *json_text(const char *text); // any bytes; those that are not UTF-8 are replaced
 void print_markdown_text(const char *text, FILE *out);
+
+// A spreadsheet would run such text as a formula, so CSV has an apostrophe before it. Apostrophes
+// of the text's own are looked past, so that a reader can tell the two apart.
+bool needs_apostrophe(const char *text);

@@ -1,0 +1,59 @@
+#include "runs/columns.h"
+
+#define TYPE_OF(value)                                                                             \
+    _Generic(value, const char * : TEXT_COLUMN, int64_t : INTEGER_COLUMN, double : NUMBER_COLUMN)
+#define COLUMN(field, required)                                                                    \
+    { G_STRINGIFY(field), offsetof(Row, field), TYPE_OF((Row){0}.field), required }
+#define REQUIRED(field) COLUMN(field, true)
+#define OPTIONAL(field) COLUMN(field, false)
+
+// A column added from now on is optional, or stored runs would no longer open.
+static const Column fixed[] = {
+    REQUIRED(kernel),
+    REQUIRED(format),
+    REQUIRED(op),
+    REQUIRED(variant),
+    REQUIRED(isa),
+    REQUIRED(size),
+    REQUIRED(bytes),
+    REQUIRED(weights),
+    REQUIRED(threads),
+    REQUIRED(ns_per_call),
+    REQUIRED(gweights_per_s),
+    REQUIRED(gb_per_s),
+    REQUIRED(baseline),
+    REQUIRED(speedup),
+    REQUIRED(speedup_lo),
+    REQUIRED(speedup_hi),
+    OPTIONAL(cycles_per_weight),
+    OPTIONAL(instructions_per_weight),
+    OPTIONAL(estimated_cycles_per_weight),
+    REQUIRED(family),
+    REQUIRED(rank),
+    OPTIONAL(rounds),
+    OPTIONAL(row_weights),
+    OPTIONAL(ceiling),
+    OPTIONAL(ceiling_gweights_per_s),
+    OPTIONAL(ceiling_share),
+    OPTIONAL(read_gweights_per_s),
+    OPTIONAL(fill_gweights_per_s),
+    OPTIONAL(memset_gweights_per_s),
+    OPTIONAL(multiply_gweights_per_s),
+    OPTIONAL(repack_ns_per_weight),
+    OPTIONAL(caveat),
+};
+
+GArray *summary_columns(const json_t *facts) {
+    GArray *columns = g_array_new(false, false, sizeof(Column));
+    g_array_append_vals(columns, fixed, G_N_ELEMENTS(fixed));
+    const json_t *events = json_object_get(facts, "events");
+    for (size_t e = 0; e < json_array_size(events); e++) {
+        g_autofree char *name =
+            g_strconcat(json_string_value(json_array_get(events, e)), "_per_weight", NULL);
+        const Column column = {g_intern_string(name),
+                               offsetof(Row, events_per_weight) + e * sizeof(double), NUMBER_COLUMN,
+                               false};
+        g_array_append_val(columns, column);
+    }
+    return columns;
+}
