@@ -54,7 +54,7 @@ void table_integer(Table *table, int64_t integer) {
     g_ptr_array_add(table->cells, json_integer(integer));
 }
 
-static bool aligns_right(const Table *table, guint column) {
+bool aligns_right(const Table *table, guint column) {
     return *(const char *)table->columns->pdata[column] == '>';
 }
 
@@ -78,14 +78,18 @@ static guint cells_with_header(const Table *table) {
     return table->columns->len + table->cells->len;
 }
 
-// Control characters would break the line, or command the terminal.
-static char *printable_at(const Table *table, guint index) {
-    g_autofree char *text = text_at(table, index);
+char *printable_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *printable = g_string_new(NULL);
-    for (const char *at = text; *at; at = g_utf8_find_next_char(at, NULL))
+    for (const char *at = valid; *at; at = g_utf8_find_next_char(at, NULL))
         g_string_append_unichar(printable,
                                 g_unichar_iscntrl(g_utf8_get_char(at)) ? '?' : g_utf8_get_char(at));
     return g_string_free(printable, false);
+}
+
+char *printable_at(const Table *table, guint index) {
+    g_autofree char *text = text_at(table, index);
+    return printable_text(text);
 }
 
 static void print_text(const Table *table, FILE *out) {

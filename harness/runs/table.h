@@ -7,7 +7,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-typedef enum { AS_TEXT, AS_MARKDOWN, AS_CSV, AS_JSON } Style;
+// HTML is for documents alone: see report/document.h.
+typedef enum { AS_TEXT, AS_MARKDOWN, AS_CSV, AS_JSON, AS_HTML } Style;
 
 typedef struct {
     GPtrArray *columns;
@@ -28,6 +29,11 @@ void table_integer(Table *table, int64_t integer);
 
 void table_print(const Table *table, Style style, FILE *out);
 json_t *table_to_json(const Table *table); // an array of objects
+
+// Valid UTF-8 without control characters, which would break the line or command the terminal.
+char *printable_text(const char *text);
+char *printable_at(const Table *table, guint index); // a cell as that; the header's come first
+bool aligns_right(const Table *table, guint column);
 
 void print_json(const json_t *json, FILE *out);
 json_t *json_text(const char *text); // any bytes; those that are not UTF-8 are replaced
