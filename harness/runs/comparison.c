@@ -53,7 +53,7 @@ int comparison_status(const Comparison *comparison) {
 }
 
 const char *fate_name(Fate fate) {
-    static const char *const names[FATE_COUNT] = {"wrong", "vanished", "slower",    "unsure",
-                                                  "same",  "faster",   "was wrong", "new"};
+    static const char *const names[FATE_COUNT] = {
+        "wrong", "vanished", "slower", "unsure", "same", "faster", "was wrong", "left out", "new"};
     return names[fate];
 }

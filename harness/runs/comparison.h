@@ -12,6 +12,7 @@ typedef enum {
     SAME,
     FASTER,
     WAS_WRONG, // and so there is no time to compare with
+    LEFT_OUT,  // of a stored run, by its options
     ADDED,
     FATE_COUNT,
 } Fate;

@@ -1,6 +1,8 @@
 #include "runs/drift.h"
 
 #include "runs/statistics.h"
+#include "sources/ggml.h"
+#include "sources/user.h"
 
 #include <math.h>
 
@@ -79,18 +81,31 @@ static bool was_wrong(const Run *run, const char *kernel) {
     return false;
 }
 
-// Each kernel that `run` timed and `other` did not, unless `other` found it wrong.
-static void add_absentees(Comparison *comparison, const Run *run, const Run *other, Fate absent,
-                          const char *detail) {
-    g_autoptr(GHashTable) known = kernels_of(other);
-    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++) {
+// Whether the options of `other` explain why it lacks the row: it was not given this outside
+// kernel, or it had another baseline, and a baseline is timed whether selected or not.
+static bool left_out_of(const Run *other, const Row *row) {
+    if (strcmp(row->isa, GGML_VARIANT) == 0 || strcmp(row->isa, USER_ISA) == 0)
+        return true;
+    for (Rows rows = run_rows(other); row->kernel == row->baseline && rows.begin < rows.end;
+         rows.begin++)
+        if (rows.begin->family == row->family && rows.begin->op == row->op)
+            return rows.begin->baseline != row->baseline;
+    return false;
+}
+
+static void add_absentees(Comparison *comparison, const Run *old, const Run *new) {
+    g_autoptr(GHashTable) in_old = kernels_of(old), in_new = kernels_of(new);
+    for (Rows rows = run_rows(old); rows.begin < rows.end; rows.begin++) {
         const char *kernel = rows.begin->kernel;
-        if (!g_hash_table_add(known, (void *)(uintptr_t)kernel))
-            continue;
-        if (!was_wrong(other, kernel))
-            comparison_add_untimed(comparison, kernel, absent, detail);
-        else if (absent == ADDED)
-            comparison_add_untimed(comparison, kernel, WAS_WRONG, NULL);
+        if (g_hash_table_add(in_new, (void *)(uintptr_t)kernel) && !was_wrong(new, kernel))
+            comparison_add_untimed(comparison, kernel,
+                                   left_out_of(new, rows.begin) ? LEFT_OUT : VANISHED, NULL);
+    }
+    for (Rows rows = run_rows(new); rows.begin < rows.end; rows.begin++) {
+        const char *kernel = rows.begin->kernel;
+        if (g_hash_table_add(in_old, (void *)(uintptr_t)kernel))
+            comparison_add_untimed(comparison, kernel, was_wrong(old, kernel) ? WAS_WRONG : ADDED,
+                                   NULL);
     }
 }
 
@@ -179,8 +194,7 @@ Comparison *compare_runs(const Run *old, const Run *new, double threshold) {
     for (size_t i = 0; i < json_array_size(wrong); i++)
         comparison_add_untimed(comparison, json_string_value(json_array_get(wrong, i)), NOW_WRONG,
                                NULL);
-    add_absentees(comparison, old, new, VANISHED, "the new run did not time it");
-    add_absentees(comparison, new, old, ADDED, NULL);
+    add_absentees(comparison, old, new);
 
     g_autoptr(GArray) matches = match_rows(old, new);
     const guint shared = count_kernels(matches);

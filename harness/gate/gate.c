@@ -1,0 +1,183 @@
+#include "gate/gate.h"
+
+#include "gate/evidence.h"
+#include "inputs/generate.h"
+#include "measure/measure.h"
+
+#include <math.h>
+
+// Retiming ends after so many passes, or once it has cost as much as the first pass or so many
+// duels, whichever is more. Two passes are the fewest that can accuse.
+enum { FEWEST_RETIMINGS = 2, MOST_RETIMINGS = 24, LEAST_RETIMING_BUDGET = 120 };
+static const double default_seconds = 0.06;
+// Of any false accusation in one comparison, however many kernels it has.
+static const double false_alarm_risk = 0.01;
+
+enum { OLD, NEW };
+
+// One kernel's two builds at one size.
+typedef struct {
+    KernelPair pair;
+    Kernel timed[2];
+    const Size *size;
+    GArray *changes, *times_before; // one for each process
+    Fate fate;
+} Duel;
+
+static void duel_free(void *pointer) {
+    Duel *duel = pointer;
+    g_array_unref(duel->changes);
+    g_array_unref(duel->times_before);
+    g_free(duel);
+}
+
+static bool same_layout(const pb_format *a, const pb_format *b) {
+    if (a->block_weights != b->block_weights || a->block_bytes != b->block_bytes)
+        return false;
+    uint8_t blocks[2][PB_MAX_BLOCK_BYTES] = {0};
+    Random random = random_new(1, 1);
+    bool same = true;
+    for (int trial = 0; trial < 8; trial++) {
+        Random twin = random;
+        generate_blocks(&random, a, blocks[0], a->block_weights);
+        generate_blocks(&twin, b, blocks[1], b->block_weights);
+        same &= memcmp(blocks[0], blocks[1], sizeof blocks[0]) == 0;
+    }
+    return same;
+}
+
+static GPtrArray *duels_new(const Gate *gate, const GArray *pairs) {
+    GPtrArray *duels = g_ptr_array_new_with_free_func(duel_free);
+    for (guint p = 0; p < pairs->len; p++) {
+        const KernelPair pair = g_array_index(pairs, KernelPair, p);
+        Kernel old = *pair.old;
+        // Kernels of one format read one buffer, so that its placement favours neither.
+        if (same_layout(old.format, pair.new->format))
+            old.format = pair.new->format;
+        for (guint s = 0; s < gate->sizes->len; s++) {
+            const Duel duel = {pair,
+                               {old, *pair.new},
+                               &g_array_index(gate->sizes, Size, s),
+                               g_array_new(false, false, sizeof(double)),
+                               g_array_new(false, false, sizeof(double)),
+                               UNSURE};
+            g_ptr_array_add(duels, g_memdup2(&duel, sizeof duel));
+        }
+    }
+    return duels;
+}
+
+static GPtrArray *groups_of(const GPtrArray *duels, const Conditions *conditions) {
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    for (guint i = 0; i < duels->len; i++) {
+        Duel *duel = duels->pdata[i];
+        g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+        g_ptr_array_add(kernels, &duel->timed[OLD]);
+        g_ptr_array_add(kernels, &duel->timed[NEW]);
+        Group *group = group_new(kernels, duel->size, conditions);
+        g_array_set_size(group->entrants, 2); // no ceilings
+        g_ptr_array_add(groups, group);
+    }
+    return groups;
+}
+
+void gate_check(const Gate *gate, const GArray *pairs) {
+    g_autoptr(GPtrArray) duels = duels_new(gate, pairs);
+    g_autoptr(GPtrArray) groups = groups_of(duels, &gate->conditions);
+    measure_check_memory(groups);
+}
+
+static double *values_of(const GArray *values) {
+    return (double *)(void *)values->data;
+}
+
+static void add_evidence(Duel *duel, const Group *group) {
+    double slowdowns[PROCESSES];
+    const size_t count = speedups_by_process(group, OLD, NEW, slowdowns);
+    for (size_t i = 0; i < count; i++)
+        g_array_append_vals(duel->changes, &(double){slowdowns[i] - 1}, 1);
+    const double time = median_ns_per_call(group, OLD) / (double)(group->n * group->rows);
+    g_array_append_val(duel->times_before, time);
+}
+
+// Each pass has its own processes, addresses, data and order.
+static const Kernel *time_pass(const Gate *gate, const GPtrArray *duels, int pass) {
+    Conditions conditions = gate->conditions;
+    conditions.seed += (uint64_t)pass;
+    if (conditions.seconds == 0)
+        conditions.seconds = default_seconds;
+    g_autoptr(GPtrArray) groups = groups_of(duels, &conditions);
+    gate->begin_pass(pass == 0, duels->len);
+    const Kernel *culprit = measure(groups, &conditions, gate->progress);
+    for (guint i = 0; i < duels->len; i++) {
+        Duel *duel = duels->pdata[i];
+        if (!culprit)
+            add_evidence(duel, groups->pdata[i]);
+        else if (culprit == &duel->timed[OLD] || culprit == &duel->timed[NEW])
+            return culprit == &duel->timed[OLD] ? duel->pair.old : duel->pair.new;
+    }
+    return NULL;
+}
+
+// A suspect's first timing is thrown away: it was picked out for being extreme.
+static GPtrArray *find_suspects(const GPtrArray *duels, double threshold) {
+    GPtrArray *suspects = g_ptr_array_new();
+    for (guint i = 0; i < duels->len; i++) {
+        Duel *duel = duels->pdata[i];
+        if (evidence_clears(values_of(duel->changes), duel->changes->len, threshold)) {
+            duel->fate = SAME;
+        } else {
+            g_array_set_size(duel->changes, 0);
+            g_array_set_size(duel->times_before, 0);
+            g_ptr_array_add(suspects, duel);
+        }
+    }
+    return suspects;
+}
+
+static const Kernel *retime(const Gate *gate, GPtrArray *suspects, int64_t budget,
+                            double threshold) {
+    const double risk = false_alarm_risk / suspects->len / MOST_RETIMINGS;
+    for (int pass = 1; suspects->len && pass <= MOST_RETIMINGS; pass++) {
+        const Kernel *culprit = time_pass(gate, suspects, pass);
+        if (culprit)
+            return culprit;
+        budget -= suspects->len;
+        for (guint i = suspects->len; pass >= FEWEST_RETIMINGS && i-- > 0;) {
+            Duel *duel = suspects->pdata[i];
+            duel->fate =
+                evidence_fate(values_of(duel->changes), duel->changes->len, threshold, risk);
+            if (duel->fate != UNSURE || budget <= 0)
+                g_ptr_array_remove_index(suspects, i);
+        }
+    }
+    return NULL;
+}
+
+static Change change_of(const Duel *duel) {
+    const Estimate change =
+        median_interval(values_of(duel->changes), duel->changes->len, USUAL_RISK);
+    const double before = median(values_of(duel->times_before), duel->times_before->len);
+    return (Change){.kernel = g_intern_string(duel->pair.new->name),
+                    .size = g_intern_string(duel->size->label),
+                    .before = before,
+                    .after = before * (1 + change.value),
+                    .change = change.value,
+                    .low = change.low,
+                    .high = change.high,
+                    .fate = duel->fate};
+}
+
+const Kernel *gate_run(const Gate *gate, const GArray *pairs, Comparison *comparison) {
+    g_autoptr(GPtrArray) duels = duels_new(gate, pairs);
+    const Kernel *culprit = duels->len ? time_pass(gate, duels, 0) : NULL;
+    if (culprit)
+        return culprit;
+    g_autoptr(GPtrArray) suspects = find_suspects(duels, comparison->threshold);
+    culprit = retime(gate, suspects, MAX(duels->len, LEAST_RETIMING_BUDGET), comparison->threshold);
+    for (guint i = 0; i < duels->len && !culprit; i++) {
+        const Change change = change_of(duels->pdata[i]);
+        g_array_append_val(comparison->changes, change);
+    }
+    return culprit;
+}

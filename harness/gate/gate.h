@@ -1,0 +1,23 @@
+// Times two builds' kernels against each other until each has a verdict.
+#pragma once
+
+#include "measure/group.h"
+#include "runs/comparison.h"
+
+typedef struct {
+    const Kernel *old, *new;
+} KernelPair;
+
+typedef struct {
+    const GArray *sizes;
+    Conditions conditions; // `seconds` is for each pair and size in one pass; 0 for the default
+    void (*begin_pass)(bool first, guint count);
+    void (*progress)(int done, int total);
+} Gate;
+
+// An error if a size cannot hold some pair's work, or does not fit in memory.
+void gate_check(const Gate *gate, const GArray *pairs);
+
+// Adds a change for each pair and size, and returns NULL; or adds none, and returns a kernel that
+// crashed or hung.
+const Kernel *gate_run(const Gate *gate, const GArray *pairs, Comparison *comparison);

@@ -1,0 +1,162 @@
+#include "report/comparison.h"
+
+#include "platform/fail.h"
+#include "report/text.h"
+
+#include <math.h>
+
+enum { MOST_NAMED = 5 };
+
+static const Change *change_at(const Comparison *comparison, guint index) {
+    return &g_array_index(comparison->changes, Change, index);
+}
+
+static Table *data_table(const Comparison *comparison) {
+    Table *table = table_new("kernel,size,before_ns_per_weight,after_ns_per_weight,change_percent,"
+                             "change_lo_percent,change_hi_percent,verdict,detail");
+    for (guint i = 0; i < comparison->changes->len; i++) {
+        const Change *change = change_at(comparison, i);
+        const double numbers[] = {change->before, change->after, 100 * change->change,
+                                  100 * change->low, 100 * change->high};
+        table_text(table, change->kernel);
+        table_text(table, change->size);
+        for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++)
+            table_number(table, numbers[n]);
+        table_text(table, fate_name(change->fate));
+        table_text(table, change->detail);
+    }
+    return table;
+}
+
+static double percent(double fraction) {
+    return round(1000 * fraction) / 10 + 0.0; // never -0.0
+}
+
+static void add_readable_row(Table *table, const Change *change) {
+    table_text(table, change->kernel);
+    table_text(table, change->size);
+    if (isnan(change->change)) {
+        for (int empty = 0; empty < 4; empty++)
+            table_text(table, NULL);
+    } else {
+        g_autofree char *before = format_figure(1000 * change->before);
+        g_autofree char *after = format_figure(1000 * change->after);
+        table_text(table, before);
+        table_text(table, after);
+        table_printf(table, "%+.1f%%", percent(change->change));
+        table_printf(table, "%+.1f..%+.1f", percent(change->low), percent(change->high));
+    }
+    table_printf(table, "%s%s%s", fate_name(change->fate), change->detail ? ": " : "",
+                 change->detail ? change->detail : "");
+}
+
+typedef enum { NEWS = 1, UNCHANGED = 2 } Selection;
+
+static void print_rows(const Comparison *comparison, Selection selection, Style style, FILE *out) {
+    g_autoptr(Table) table = table_new("kernel,size,>before,>after,>change,>interval,verdict");
+    for (guint i = 0; i < comparison->changes->len; i++)
+        if (selection & (change_at(comparison, i)->fate == SAME ? UNCHANGED : NEWS))
+            add_readable_row(table, change_at(comparison, i));
+    if (table->cells->len) {
+        fputs(style == AS_MARKDOWN ? "\n" : "", out);
+        table_print(table, style, out);
+    }
+}
+
+static char *conclusion(const Comparison *comparison) {
+    const int status = comparison_status(comparison);
+    GString *text = g_string_new(status == 0                  ? "Passed"
+                                 : status == EXIT_CANNOT_TELL ? "Cannot tell"
+                                                              : "Failed");
+    const char *separator = ": ";
+    for (Fate fate = 0; fate < FATE_COUNT; fate++) {
+        const guint count = comparison_count(comparison, fate);
+        if (count) {
+            g_string_append_printf(text, "%s%u %s", separator, count, fate_name(fate));
+            separator = ", ";
+        }
+    }
+    g_string_append_printf(text, " (threshold %g%%)", 100 * comparison->threshold);
+    return g_string_free(text, false);
+}
+
+// The top of a long table has scrolled away by the time it ends.
+static void print_worst(const Comparison *comparison, FILE *out) {
+    g_autoptr(Table) table = table_new("worst,size,>before,>after,>change,>interval,verdict");
+    for (guint i = 0; i < MOST_NAMED && change_at(comparison, i)->fate < SAME; i++)
+        add_readable_row(table, change_at(comparison, i));
+    if (table->cells->len)
+        table_print(table, AS_TEXT, out);
+}
+
+static char *describe_drift(const Comparison *comparison) {
+    return g_strdup_printf(
+        "Common change: %+.1f%% in time. It is put down to the machine, and each change leaves it "
+        "out. These runs could show a slowdown of %.0f%% in half of the rows, and of %.0f%% in "
+        "nine tenths.",
+        percent(comparison->common_change), ceil(100 * comparison->visible_in_half),
+        ceil(100 * comparison->visible_in_most));
+}
+
+static void print_notes(const Comparison *comparison, Style style, FILE *out) {
+    if (!isnan(comparison->common_change)) {
+        g_autofree char *drift = describe_drift(comparison);
+        print_paragraph(drift, style, out);
+    }
+    if (comparison->doubt)
+        print_paragraph(comparison->doubt, style, out);
+    if (comparison_count(comparison, UNSURE))
+        print_paragraph("Unsure means too noisy to judge. Try those kernels again with more "
+                        "--seconds, or on a quieter machine.",
+                        style, out);
+}
+
+static void print_for_people(const Comparison *comparison, Style style, FILE *out) {
+    const char *units = "Times are picoseconds a weight, so a positive change is slower.";
+    g_autofree char *verdict = conclusion(comparison);
+    if (style == AS_TEXT) {
+        print_rows(comparison, NEWS | UNCHANGED, style, out);
+        fputc('\n', out);
+        print_paragraph(units, style, out);
+        print_notes(comparison, style, out);
+        print_heading(verdict, style, out);
+        if (comparison->changes->len > 3 * MOST_NAMED)
+            print_worst(comparison, out);
+        return;
+    }
+    print_heading(verdict, style, out);
+    fprintf(out, "%s\n", units);
+    print_notes(comparison, style, out);
+    print_rows(comparison, NEWS, style, out);
+    if (comparison_count(comparison, SAME)) {
+        fprintf(out, "\n<details><summary>%u unchanged</summary>\n",
+                comparison_count(comparison, SAME));
+        print_rows(comparison, UNCHANGED, style, out);
+        fputs("\n</details>\n", out);
+    }
+}
+
+static json_t *json_percent(double fraction) {
+    return isfinite(fraction) ? json_real(100 * fraction) : json_null();
+}
+
+void print_comparison(const Comparison *comparison, Style style, FILE *out) {
+    g_autoptr(Table) table = data_table(comparison);
+    if (style == AS_CSV) {
+        table_print(table, style, out);
+        g_autofree char *verdict = conclusion(comparison);
+        print_notes(comparison, AS_TEXT, stderr);
+        print_paragraph(verdict, AS_TEXT, stderr);
+    } else if (style == AS_JSON) {
+        json_auto_t *whole = json_pack(
+            "{s:i, s:o, s:o, s:o, s:o, s:s?, s:o}", "status", comparison_status(comparison),
+            "threshold_percent", json_percent(comparison->threshold), "common_change_percent",
+            json_percent(comparison->common_change), "visible_in_half_percent",
+            json_percent(comparison->visible_in_half), "visible_in_most_percent",
+            json_percent(comparison->visible_in_most), "doubt", comparison->doubt, "results",
+            table_to_json(table));
+        print_json(whole, out);
+    } else {
+        print_for_people(comparison, style, out);
+    }
+}
