@@ -43,7 +43,11 @@ void *library_open(const char *path, const char *label) {
     if (!holds_in_child(survives_loading, file))
         fail("'%s' crashes, hangs or exits while it is being loaded", label);
     void *library = load_library(file);
-    if (!library)
-        fail("cannot load '%s': %s", label, dlerror());
+    if (!library) {
+        const char *cause = dlerror();
+        // It starts with the file's name, which for a copy means nothing to the user.
+        fail("cannot load '%s': %s", label,
+             cause + (g_str_has_prefix(cause, file) ? strlen(file) + 2 : 0));
+    }
     return library;
 }

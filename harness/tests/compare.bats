@@ -1,0 +1,161 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats and cli.bash set these
+# compare. Planted changes dwarf any noise; scripts/measure-gate.sh measures how fine it can see.
+
+load cli
+load altered_build
+
+build=$(dirname "$PACKBENCH")
+old=$build/libpackbench.so
+divmod=base3/unpack/scalar_divmod
+coarsely=('base3/unpack/scalar_*' --size l1 --seconds 0.02 --threshold 50)
+
+# Usage: gate STATUS OLD NEW [ARGUMENT...]
+gate() {
+    exits "$1" packbench compare "$2" "$3" "${coarsely[@]}" -o json "${@:4}"
+}
+
+verdicts_are() {
+    satisfies "[.results[] | select(.verdict != \"same\") | .kernel + \" \" + .verdict] == $1"
+}
+
+@test "an unchanged build passes" {
+    altered_build "$build" new.so
+    gate 0 "$old" new.so
+    satisfies '.status == 0 and (.results | length == 3 and all(.verdict == "same"))'
+    satisfies '.results | all(.change_lo_percent <= .change_percent and .change_percent <= .change_hi_percent)'
+}
+
+@test "a slower kernel is retimed, named first, and fails; the other way round it is faster" {
+    altered_build "$build" new.so -DEXTRA_PERCENT=400
+    gate 3 "$old" new.so
+    holds "$stderr" Retiming
+    verdicts_are "[\"$divmod slower\"]"
+    satisfies '.results[0] | .verdict == "slower" and .after_ns_per_weight > 2 * .before_ns_per_weight'
+    gate 0 new.so "$old"
+    verdicts_are "[\"$divmod faster\"]"
+    gate 0 "$old" new.so --threshold 900%
+}
+
+@test "Markdown leads with the conclusion, and folds away what did not change" {
+    altered_build "$build" new.so -DEXTRA_PERCENT=400
+    gate 3 "$old" new.so -o md
+    [[ ${lines[0]} == '## Failed: 1 slower, 2 same (threshold 50%)' ]]
+    holds "${output%%<details>*}" "| $divmod | l1 |"
+    holds "${output##*<details>}" "| base3/unpack/scalar_lut | l1 |"
+}
+
+@test "a kernel that vanished, or no longer runs here, fails; a new one passes" {
+    altered_build "$build" gone.so -DVANISHED
+    gate 3 "$old" gone.so
+    verdicts_are "[\"$divmod vanished\"]"
+    exits 3 packbench compare "$old" gone.so "$divmod"
+    holds "$output" "Failed: 1 vanished"
+    gate 0 gone.so "$old"
+    verdicts_are "[\"$divmod new\"]"
+    altered_build "$build" needy.so '-DNEEDS=(PB_NEON|PB_AVX2)'
+    gate 3 "$old" needy.so
+    satisfies '.results[0] | .verdict == "vanished" and (.detail | test("this CPU lacks"))'
+}
+
+@test "a wrong kernel fails and is not timed; mending one passes" {
+    altered_build "$build" wrong.so -DWRONG
+    gate 1 "$old" wrong.so
+    verdicts_are "[\"$divmod wrong\"]"
+    holds "$stderr" "WRONG $divmod in wrong.so"
+    read -ra replay <<<"$(sed -n 's/^ *replay: //p' <<<"$stderr")"
+    exits 1 "${replay[@]}"
+    gate 0 wrong.so "$old"
+    verdicts_are "[\"$divmod was wrong\"]"
+}
+
+@test "a kernel that crashes only while it is timed is wrong, and the others are still judged" {
+    altered_build "$build" new.so -DCRASH_AT_CALL=30000
+    exits 1 packbench compare "$old" new.so "$divmod" base3/unpack/scalar_lut --size 64 --seconds 0.2 \
+        --threshold 1000 -o json
+    holds "$stderr" "passed verification, then crashed"
+    verdicts_are "[\"$divmod wrong\"]"
+    satisfies '.results | length == 2'
+}
+
+@test "what is not a build of this interface is refused" {
+    altered_build "$build" future.so -DINTERFACE=99
+    refuses "'future.so' has version 99 of the kernel interface" compare "$old" future.so
+    cc -shared -fPIC -o other.so -x c /dev/null
+    refuses "'other.so' is not a build of libpackbench.so" compare other.so "$old"
+    echo text >text.so
+    refuses "cannot load 'text.so'" compare "$old" text.so
+    lacks "$stderr" /proc/
+    head -c 20000 "$old" >cut.so
+    refuses "'cut.so'" compare "$old" cut.so
+    refuses "cannot read 'absent.so'" compare "$old" absent.so
+    refuses "'.' is a folder" compare "$old" .
+    refuses "two builds" compare "$old"
+    refuses "no kernel of either build matches 'q9'" compare "$old" "$old" q9
+    refuses "--threshold 2,5" compare "$old" "$old" --threshold 2,5
+    refuses "too small" compare "$old" "$old" --size 1
+}
+
+reference=$tests/../../results/reference-zen3
+
+# Usage: derive FOLDER AWK-PROGRAM [JQ-FILTER]. In the program, rate is the column of speeds.
+derive() {
+    mkdir "$1"
+    awk -F, -v OFS=, "NR == 1 { for (i = 1; i <= NF; i++) if (\$i == \"gweights_per_s\") rate = i }
+        NR > 1 { $2 } 1" "$reference/summary.csv" >"$1/summary.csv"
+    jq "del(.summary_rows) | ${3:-.}" "$reference/run.json" >"$1/run.json"
+}
+
+@test "stored runs: a change that all kernels share is reported apart, and one kernel's is caught" {
+    # shellcheck disable=SC2016 # awk's variables
+    derive new '$rate /= $1 == "tq1_0/dot/avx2_mulshift" ? 1.2 * 1.3 : 1.2'
+    exits 3 packbench compare "$reference" new -o json
+    satisfies '.common_change_percent | round == 20'
+    satisfies '[.results[] | select(.verdict != "same") | .kernel] | unique == ["tq1_0/dot/avx2_mulshift"]'
+    satisfies '.results[0] | .verdict == "slower" and (.change_percent | round == 30)'
+    exits 0 packbench compare "$reference" new q4
+    holds "$output" "Common change: +20.0%"
+    holds "$output" "could show a slowdown of"
+    lacks "$output" tq1_0
+}
+
+@test "stored runs from different CPUs cannot be compared" {
+    derive new '' '.cpu.name = "Another"'
+    exits 4 packbench compare "$reference" new
+    holds "$output" "different CPUs"
+    holds "$output" "packbench report"
+}
+
+@test "stored runs: other baselines and outside kernels do not matter, but a vanished kernel does" {
+    timed 'base3/unpack/scalar_lut' 'fixed3/unpack/scalar_*' --dir first
+    timed 'base3/unpack/scalar_lut' 'fixed3/unpack/scalar_*' --dir second --baseline base3/unpack/scalar_lut
+    timed base3/unpack/scalar_lut --dir narrow
+    exits 0 packbench compare first second --threshold 1000 -o json
+    verdicts_are "[\"$divmod left out\"]"
+    exits 3 packbench compare first narrow --threshold 1000 -o json
+    verdicts_are '["fixed3/unpack/scalar_lut vanished", "fixed3/unpack/scalar_mulshift vanished"]'
+    exits 4 packbench compare narrow narrow
+    holds "$output" "share 2 kernels"
+    exits 2 packbench compare first second --size l1
+}
+
+@test "scripts/compare.sh builds a commit's kernels, and leaves the working tree alone" {
+    [[ $build != */sanitized ]] || skip "it builds for itself, so sanitizers would add nothing"
+    mkdir kernels scripts
+    cp "$tests/../../scripts/compare.sh" scripts
+    cp "$old" kernels/built.so
+    touch kernels/kernel.h
+    # Stands in for the real Makefile, whose build takes a minute.
+    # shellcheck disable=SC2016 # make's variables
+    printf '%s\n' 'all: build/libpackbench.so' $'\t''ln -sf "$(PACKBENCH)" build/packbench' \
+        'build/libpackbench.so: kernels/built.so' $'\t''mkdir -p build && cp $< $@' >Makefile
+    echo build >.gitignore
+    git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm base
+    altered_build "$build" kernels/built.so -DEXTRA_PERCENT=400
+    export PACKBENCH BUILD=build
+    exits 3 scripts/compare.sh HEAD "${coarsely[@]}" -o json
+    verdicts_are "[\"$divmod slower\"]"
+    [[ $(git status --porcelain) == " M kernels/built.so" ]]
+    exits 2 scripts/compare.sh no-such-branch
+    holds "$stderr" "git knows no commit 'no-such-branch'"
+}
