@@ -11,8 +11,8 @@ enum { FEWEST_KERNELS = 3 };
 
 // The least allowance for drift, and how many times the rows' median deviation it is beyond that.
 static const double least_allowance = 0.08, deviations = 6;
-// Runs that could hide a slowdown this far past the threshold, in most rows, say nothing.
-static const double useless_allowance = 0.28;
+// Runs that could hide this slowdown in most rows, and twice the threshold too, say nothing.
+static const double worth_seeing = 0.3;
 
 static char *describe_cpu(const Run *run) {
     const json_t *caches = json_object_get(run->facts, "caches");
@@ -176,7 +176,7 @@ static void judge_matches(Comparison *comparison, const GArray *matches) {
     comparison->common_change = expm1(common);
     comparison->visible_in_half = median(values, count);
     comparison->visible_in_most = values[(count * 9 - 1) / 10];
-    if (comparison->visible_in_half > comparison->threshold + useless_allowance)
+    if (comparison->visible_in_half > fmax(worth_seeing, 2 * comparison->threshold))
         comparison->doubt = g_strdup("The kernels moved too differently between these runs to tell "
                                      "a change from noise. Compare the builds instead.");
 }

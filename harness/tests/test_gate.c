@@ -3,7 +3,7 @@
 
 #include "gate/evidence.h"
 #include "inputs/generate.h"
-#include "platform/fail.h"
+
 #include "runs/drift.h"
 
 enum { MOST = 216 };
@@ -90,16 +90,16 @@ static int status_of(int kernels, double common, double scatter, double slowdown
 
 TEST(stored_runs_pass_fail_or_cannot_tell) {
     assert_int_equal(status_of(50, 1.5, 0.03, 1), 0);
-    assert_int_equal(status_of(50, 0.7, 0.03, 1.3), EXIT_REGRESSION);
-    assert_int_equal(status_of(3, 1, 0, 1.3), EXIT_REGRESSION);
-    assert_int_equal(status_of(2, 1, 0, 1.3), EXIT_CANNOT_TELL);
-    assert_int_equal(status_of(50, 1, 0.4, 1), EXIT_CANNOT_TELL);
+    assert_int_equal(status_of(50, 0.7, 0.03, 1.3), 3);
+    assert_int_equal(status_of(3, 1, 0, 1.3), 3);
+    assert_int_equal(status_of(2, 1, 0, 1.3), 4);
+    assert_int_equal(status_of(50, 1, 0.4, 1), 4);
 }
 
 TEST(the_least_visible_slowdown_is_what_it_says) {
     g_autoptr(Run) run = made_up_run(20, 1, 0, 1);
     g_autoptr(Comparison) comparison = compare_runs(run, run, 0.02);
-    assert_int_equal(status_of(20, 1, 0, 1.001 + comparison->visible_in_half), EXIT_REGRESSION);
+    assert_int_equal(status_of(20, 1, 0, 1.001 + comparison->visible_in_half), 3);
     assert_int_equal(status_of(20, 1, 0, 0.999 + comparison->visible_in_half), 0);
 }
 
