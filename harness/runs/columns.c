@@ -1,11 +1,7 @@
 #include "runs/columns.h"
 
-#define TYPE_OF(value)                                                                             \
-    _Generic(value, const char * : TEXT_COLUMN, int64_t : INTEGER_COLUMN, double : NUMBER_COLUMN)
-#define COLUMN(field, required)                                                                    \
-    { G_STRINGIFY(field), offsetof(Row, field), TYPE_OF((Row){0}.field), required }
-#define REQUIRED(field) COLUMN(field, true)
-#define OPTIONAL(field) COLUMN(field, false)
+#define REQUIRED(field) COLUMN_OF(Row, field, true)
+#define OPTIONAL(field) COLUMN_OF(Row, field, false)
 
 // A column added from now on is optional, or stored runs would no longer open.
 static const Column fixed[] = {
@@ -30,7 +26,7 @@ static const Column fixed[] = {
     OPTIONAL(estimated_cycles_per_weight),
     REQUIRED(family),
     REQUIRED(rank),
-    OPTIONAL(rounds),
+    REQUIRED(rounds),
     OPTIONAL(row_weights),
     OPTIONAL(ceiling),
     OPTIONAL(ceiling_gweights_per_s),

@@ -4,7 +4,10 @@
 #include "platform/fail.h"
 #include "runs/read_csv.h"
 #include "runs/read_facts.h"
+#include "runs/read_samples.h"
 #include "runs/stored_file.h"
+
+#include <math.h>
 
 enum { SUMMARY_LIMIT_MIB = 16 };
 
@@ -27,6 +30,7 @@ static void take_row(void *parsed, const Record *record, void *rows) {
     // These become parts of file names.
     if (strchr(row->family, '/') || strchr(row->op, '/'))
         fail_at(record->path, record->line, "a family or an op cannot hold '/'");
+    const char *time_as_written = "";
     for (size_t c = 0; c < record->count; c++) {
         const Column *column = &record->columns[c];
         const void *field = (const char *)row + column->offset;
@@ -34,14 +38,19 @@ static void take_row(void *parsed, const Record *record, void *rows) {
             (column->type == NUMBER_COLUMN ? *(const double *)field == 0
                                            : *(const int64_t *)field == 0))
             fail_at(record->path, record->line, "%s is 0", column->name);
-        // Spreadsheets save 1.55451e+07 as they show it, 1.55E+07. The rate has the lost digits.
-        if (field == &row->ns_per_call && strchr(record->cells[c], 'E') && row->gweights_per_s > 0)
-            row->ns_per_call = (double)row->weights / row->gweights_per_s;
+        if (field == &row->ns_per_call)
+            time_as_written = record->cells[c];
     }
+    const double time_by_rate = (double)row->weights / row->gweights_per_s;
+    if (fabs(log10(row->ns_per_call / time_by_rate)) > 2)
+        fail_at(record->path, record->line,
+                "ns_per_call, weights and gweights_per_s disagree: a spreadsheet may have taken "
+                "decimal points for thousands separators");
+    // Spreadsheets save 1.55451e+07 as they show it, 1.55E+07. The rate has the lost digits.
+    if (g_pattern_match_simple("????E+??", time_as_written))
+        row->ns_per_call = time_by_rate;
     g_array_append_val(rows, stored);
 }
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int in_run_order(const void *a, const void *b) {
     const StoredRow *first = a, *second = b;
@@ -81,8 +90,7 @@ static void check_baselines(const char *path, const Run *run, const GArray *stor
                         first->line);
         if (!find_row(group, group.begin->baseline))
             fail_at(path, first->line,
-                    "the baseline %s has no row at size %s: the file is truncated, or rows were "
-                    "deleted",
+                    "the baseline %s has no row at size %s: the file is truncated, or was edited",
                     group.begin->baseline, group.begin->size);
     }
 }
@@ -97,7 +105,7 @@ Run *run_read(const char *folder) {
     g_autoptr(GArray) stored = g_array_new(false, false, sizeof(StoredRow));
     const CsvFile summary = {"summary.csv", SUMMARY_LIMIT_MIB, (const Column *)columns->data,
                              columns->len,  sizeof(Row),       take_row};
-    read_csv(folder, &summary, facts, stored);
+    const size_t last_line = read_csv(folder, &summary, facts, stored);
     check_unique(path, stored);
     g_array_sort(stored, in_run_order);
     Run *run = g_new(Run, 1);
@@ -105,5 +113,7 @@ Run *run_read(const char *folder) {
     for (guint i = 0; i < stored->len; i++)
         g_array_append_val(run->rows, g_array_index(stored, StoredRow, i).row);
     check_baselines(path, run, stored);
+    if (!json_object_get(facts, "rows"))
+        check_against_last_samples(folder, run, last_line);
     return run;
 }

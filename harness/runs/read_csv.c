@@ -34,6 +34,8 @@ static const char *without_apostrophe(const char *cell) {
 }
 
 static void read_header(Reader *reader) {
+    if (strcmp(cell_at(reader, 0), "sep=") == 0) // a hint for Excel, above the header
+        return;
     reader->width = reader->starts->len;
     for (size_t c = 0; c < reader->file->column_count; c++) {
         const Column *column = &reader->file->columns[c];
@@ -71,15 +73,31 @@ static double parse_number(Reader *reader, const char *name, char *cell) {
     *mark = spelling;
     if (*end || !isfinite(number) || number < 0 || g_ascii_tolower(spelling) == 'x')
         refuse(reader, "%s '%.40s' is not a plain number from 0 up", name, cell);
+    // Far beyond any measurement, and near enough that products and ratios stay finite.
+    if (number > 1e30 || (number > 0 && number < 1e-30))
+        refuse(reader, "%s '%.40s' is out of range", name, cell);
     return number;
 }
 
+// 1e+05 is exact, but 1.23457E+11 is what a spreadsheet leaves of a longer number.
+static int64_t parse_integer_with_exponent(Reader *reader, const char *name, char *cell) {
+    const double number = parse_number(reader, name, cell);
+    const size_t mantissa = strcspn(cell, "eE");
+    if (number != floor(number) || number > 1e15 ||
+        (mantissa > 1 && number >= pow(10, (double)mantissa - 1)))
+        refuse(reader, "%s '%.40s' is rounded: save it as a whole number in plain digits", name,
+               cell);
+    return (int64_t)number;
+}
+
 // 4096.0 is how data frames write a column with gaps, but 16.000 may be sixteen thousand.
-static int64_t parse_integer(const Reader *reader, const char *name, const char *cell) {
+static int64_t parse_integer(Reader *reader, const char *name, char *cell) {
     const char *end = cell;
     int64_t integer = 0;
     for (; g_ascii_isdigit(*end) && end - cell < 18; end++)
         integer = 10 * integer + (*end - '0');
+    if (end > cell && strpbrk(end, "eE"))
+        return parse_integer_with_exponent(reader, name, cell);
     if (*end && (end == cell || !strchr(".,", *end) ||
                  (strcmp(end + 1, "0") != 0 && strcmp(end + 1, "00") != 0)))
         refuse(reader, "%s '%.40s' is not a whole number in plain digits", name, cell);

@@ -117,6 +117,14 @@ static void check_fact(const char *path, const char *contents, const json_t *fac
                 value ? "must be" : "is missing: it should be", fact->kind->description);
 }
 
+// In one spelling, dates sort as text.
+static void respell_date(json_t *stored) {
+    g_autoptr(GDateTime) given = g_date_time_new_from_iso8601(json_string_value(stored), NULL);
+    g_autoptr(GDateTime) utc = g_date_time_to_utc(given);
+    g_autofree char *spelling = utc ? g_date_time_format_iso8601(utc) : NULL;
+    json_string_set(stored, spelling);
+}
+
 json_t *read_facts(const char *folder) {
     g_autofree char *path = g_build_filename(folder, "run.json", NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
@@ -144,5 +152,6 @@ json_t *read_facts(const char *folder) {
     if (json_array_size(json_object_get(facts, "events")) > MAX_EXTRA_EVENTS)
         fail_at(path, line_of(contents, "events"), "there are more than %d events",
                 MAX_EXTRA_EVENTS);
+    respell_date(json_object_get(facts, "date"));
     return facts;
 }
