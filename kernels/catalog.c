@@ -1,11 +1,8 @@
+#include "common/section.h"
 #include "kernel.h"
 
-// The linker gathers every file's entries into these two sections.
-#define SECTION_EDGE(name) __asm__(name) __attribute__((visibility("hidden")))
-extern const pb_format *const first_format[] SECTION_EDGE("__start_pb_formats");
-extern const pb_format *const formats_end[] SECTION_EDGE("__stop_pb_formats");
-extern const pb_kernel *const first_kernel[] SECTION_EDGE("__start_pb_kernels");
-extern const pb_kernel *const kernels_end[] SECTION_EDGE("__stop_pb_kernels");
+PB_SECTION(pb_format, first_format, formats_end, "pb_formats");
+PB_SECTION(pb_kernel, first_kernel, kernels_end, "pb_kernels");
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__

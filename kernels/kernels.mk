@@ -52,4 +52,4 @@ $(BUILD)/kernel-list: FORCE
 	$(call update,$(KERNEL_OBJECTS))
 
 $(BUILD)/libpackbench.so: $(KERNEL_OBJECTS) $(BUILD)/kernel-list
-	$(QUIET)$(CC) -shared -Wl,-Bsymbolic -o $@ $(KERNEL_OBJECTS) $(CFLAGS) $(LDFLAGS) -lm
+	$(QUIET)$(CC) -shared -Wl,-Bsymbolic,-soname,$(@F) -o $@ $(KERNEL_OBJECTS) $(CFLAGS) $(LDFLAGS) -lm

@@ -4,3 +4,5 @@
 #define BYTE_OF_NUMBER(number) (number)
 
 #include "base3/avx512_loops.h"
+
+PB_RANK(60);

@@ -16,9 +16,6 @@ typedef uint32_t u32x8 __attribute__((vector_size(32)));
 #define DWORDS(f) ((__m256i)(u32x8){PB_TABLE_4((uint32_t)f, 0), PB_TABLE_4((uint32_t)f, 4)})
 enum { ZERO_BYTE = 0x80 }; // as a shuffle index
 
-#define POWER_OF_3(k)                                                                              \
-    ((((k)&1) ? 3 : 1) * (((k)&2) ? 9 : 1) * (((k)&4) ? 81 : 1) * (((k)&8) ? 6561 : 1))
-
 // Stops the compiler from regrouping a chain of sums, which spills, or rebuilding a constant.
 #define PIN(vector) __asm__("" : "+x"(vector))
 

@@ -67,6 +67,7 @@ PB_INLINE __m512i spread_bytes(const void *from, int position) {
 #undef SOURCE
 }
 
+// A function, as the macro would be expanded 64 times in a table.
 PB_INLINE int power_of_3(int k) {
-    return (k & 1 ? 3 : 1) * (k & 2 ? 9 : 1) * (k & 4 ? 81 : 1) * (k & 8 ? 6561 : 1);
+    return POWER_OF_3(k);
 }

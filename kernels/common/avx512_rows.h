@@ -69,8 +69,5 @@ PB_INLINE void multiply_rows(int64_t n, int64_t rows, float *s, const Block *x,
 }
 
 #define EXPORT_DOT_AND_GEMV()                                                                      \
-    static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {            \
-        multiply_rows(n, rows, s, x, y);                                                           \
-    }                                                                                              \
-    PB_EXPORT(gemv);                                                                               \
+    PB_EXPORT_GEMV(multiply_rows);                                                                 \
     PB_EXPORT_DOT(row_dot)

@@ -2,7 +2,7 @@
 // are broadcast to all of them, nothing is summed across lanes, and one instruction converts a
 // vector of scales. Rows past the last whole tile stay as stored.
 //
-// The including file has included avx512_rows.h, and defines:
+// The including file has included avx512_rows.h, and defines BIAS and:
 //   CODE_DWORDS, FIELDS           the dwords of codes in a block, and the codes in a byte
 //   FIELD_SHIFT                   0, or codes_of leaves field k shifted up by k times this
 //   ints recode(ints dwords)      how the repack rewrites them

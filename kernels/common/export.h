@@ -3,7 +3,9 @@
 #pragma once
 
 #include "common/features.h"
-#include "kernel.h"
+#include "common/section.h"
+#include "common/tables.h"
+#include "preference.h"
 
 #define PB_INLINE static inline __attribute__((always_inline))
 // clang unrolls before it inlines, so the loop needs a constant bound, not a parameter.
@@ -19,8 +21,7 @@ extern const pb_format PB_THIS_FORMAT;
 
 #define PB_DEFINE_FORMAT(...)                                                                      \
     const pb_format PB_THIS_FORMAT = {.name = PB_TEXT(PB_FORMAT), __VA_ARGS__};                    \
-    static const pb_format *const format_entry __attribute__((used, section("pb_formats"))) =      \
-        &PB_THIS_FORMAT
+    PB_ENLIST("pb_formats", format_entry, PB_THIS_FORMAT)
 
 // Exports the static function named after `op` as pb_FORMAT_OP_VARIANT.
 #define PB_EXPORT(op) PB_EXPORT_KERNEL(op, NULL)
@@ -38,8 +39,7 @@ extern const pb_format PB_THIS_FORMAT;
                                             .needs = PB_COMPILED_FEATURES,                         \
                                             .function = {.name = (name)},                          \
                                             .repack = (repacker)};                                 \
-    static const pb_kernel *const name##_entry __attribute__((used, section("pb_kernels"))) =      \
-        &name##_kernel
+    PB_ENLIST("pb_kernels", name##_entry, name##_kernel)
 #define PB_OP_pack PB_PACK
 #define PB_OP_unpack PB_UNPACK
 #define PB_OP_quantize PB_QUANTIZE
@@ -67,19 +67,19 @@ extern const pb_format PB_THIS_FORMAT;
     }                                                                                              \
     PB_EXPORT(gemv)
 
-// {PB_TABLE_256(f)} is {f(0), ..., f(255)}. Tables are constants: no code runs at load time, when
-// nobody has yet asked whether this CPU can run it.
-#define PB_TABLE_4(f, i) f((i)), f((i) + 1), f((i) + 2), f((i) + 3)
-#define PB_TABLE_16(f, i)                                                                          \
-    PB_TABLE_4(f, i), PB_TABLE_4(f, (i) + 4), PB_TABLE_4(f, (i) + 8), PB_TABLE_4(f, (i) + 12)
-#define PB_TABLE_32(f, i) PB_TABLE_16(f, i), PB_TABLE_16(f, (i) + 16)
-#define PB_TABLE_64(f, i) PB_TABLE_32(f, i), PB_TABLE_32(f, (i) + 32)
-#define PB_TABLE_128(f, i) PB_TABLE_64(f, i), PB_TABLE_64(f, (i) + 64)
-#define PB_TABLE_256(f) PB_TABLE_128(f, 0), PB_TABLE_128(f, 128)
-
 // Exports a gemv from an inline function that takes typed blocks.
 #define PB_EXPORT_GEMV(typed_gemv)                                                                 \
     static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {            \
         typed_gemv(n, rows, s, x, y);                                                              \
     }                                                                                              \
     PB_EXPORT(gemv)
+
+// The rank of this file's kernels: the higher is preferred. PB_RANK(60, .of_op[PB_DOT] = 25) gives
+// one op its own. A file that is included by another, to be built again, does not lend it its rank.
+#define PB_RANK(rank, ...) PB_RANK_AT(__INCLUDE_LEVEL__, rank, __VA_ARGS__)
+#define PB_RANK_AT(level, rank, ...)                                                               \
+    static const pb_ranks PB_JOIN(ranks_, level) = {.format = level ? NULL : &PB_THIS_FORMAT,      \
+                                                    .variant = PB_TEXT(PB_VARIANT),                \
+                                                    .usual = rank,                                 \
+                                                    __VA_ARGS__};                                  \
+    PB_ENLIST("pb_ranks", PB_JOIN(ranks_entry_, level), PB_JOIN(ranks_, level))

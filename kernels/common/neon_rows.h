@@ -95,8 +95,5 @@ PB_INLINE void rows_as_stored(int64_t n, int64_t rows, float *s, const weight_bl
 }
 
 #define EXPORT_DOT_AND_GEMV()                                                                      \
-    static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {            \
-        rows_as_stored(n, rows, s, x, y);                                                          \
-    }                                                                                              \
-    PB_EXPORT(gemv);                                                                               \
+    PB_EXPORT_GEMV(rows_as_stored);                                                                \
     PB_EXPORT_DOT(row_dot)

@@ -140,3 +140,4 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *repacked, const 
     }
     rows_as_stored(n, rows, s, (const void *)x, activations);
 }
+PB_EXPORT_REPACKED_GEMV();

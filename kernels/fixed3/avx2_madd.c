@@ -2,3 +2,5 @@
 #include "fixed3/avx2_steps.h"
 
 #include "base3/avx2_pack.h"
+
+PB_RANK(30);

@@ -45,3 +45,5 @@ static void dequant(const void *blocks, float *y, int64_t n) {
     }
 }
 PB_EXPORT(dequant);
+
+PB_RANK(30);

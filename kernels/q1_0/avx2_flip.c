@@ -16,5 +16,6 @@ static void dequant(const void *blocks, float *y, int64_t n) {
     }
 }
 PB_EXPORT(dequant);
-PB_EXPORT_DOT_STATEMENT(dot_as_stored(n, s, x, y));
-PB_EXPORT_GEMV(gemv_as_stored);
+EXPORT_DOT_AND_GEMV();
+
+PB_RANK(30);

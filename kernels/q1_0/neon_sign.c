@@ -48,3 +48,5 @@ static void quantize(const float *restrict floats, void *restrict blocks, int64_
     }
 }
 PB_EXPORT(quantize);
+
+PB_RANK(30);

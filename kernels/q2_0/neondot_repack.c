@@ -6,4 +6,4 @@ enum { CODE_BITS = 2, CODE_STEP = 1, CODE_BIAS = 1 };
 
 #include "common/neondot_tiles.h"
 
-PB_EXPORT_REPACKED_GEMV();
+PB_RANK(140);

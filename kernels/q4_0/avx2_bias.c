@@ -15,5 +15,6 @@ PB_INLINE void widen(const Block *x, __m256i dwords[4]) {
 
 #include "q8_0/avx2_dequant.h"
 
-PB_EXPORT_DOT_STATEMENT(dot_as_stored(n, s, x, y));
-PB_EXPORT_GEMV(gemv_as_stored);
+EXPORT_DOT_AND_GEMV();
+
+PB_RANK(30);

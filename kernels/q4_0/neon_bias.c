@@ -3,3 +3,5 @@
 
 PB_EXPORT(dequant);
 EXPORT_DOT_AND_GEMV();
+
+PB_RANK(30);

@@ -23,5 +23,6 @@ PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) 
 
 #include "q8_0/avx2_rows.h"
 
-PB_EXPORT_DOT_STATEMENT(dot_as_stored(n, s, x, y));
-PB_EXPORT_GEMV(gemv_as_stored);
+EXPORT_DOT_AND_GEMV();
+
+PB_RANK(30);

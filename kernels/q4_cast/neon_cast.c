@@ -4,3 +4,5 @@
 
 PB_EXPORT(dequant);
 EXPORT_DOT_AND_GEMV();
+
+PB_RANK(30);

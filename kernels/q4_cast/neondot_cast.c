@@ -2,3 +2,5 @@
 #include "q4_cast/neon_cast.h"
 
 EXPORT_DOT_AND_GEMV();
+
+PB_RANK(40);

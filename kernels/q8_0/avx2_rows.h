@@ -151,3 +151,7 @@ PB_INLINE void gemv_as_stored(int64_t n, int64_t rows, float *s, const Block *x,
     for (int64_t r = 0; r < rows; r++)
         s[r] = prepared_row_dot(n, x + r * row_blocks, y, prepared);
 }
+
+#define EXPORT_DOT_AND_GEMV()                                                                      \
+    PB_EXPORT_DOT_STATEMENT(dot_as_stored(n, s, x, y));                                            \
+    PB_EXPORT_GEMV(gemv_as_stored)

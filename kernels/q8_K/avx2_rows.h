@@ -37,3 +37,7 @@ PB_INLINE void gemv_as_stored(int64_t n, int64_t rows, float *s, const Block *x,
     if (rows)
         *s = row_dot(n, x, y);
 }
+
+#define EXPORT_DOT_AND_GEMV()                                                                      \
+    PB_EXPORT_DOT(row_dot);                                                                        \
+    PB_EXPORT_GEMV(gemv_as_stored)

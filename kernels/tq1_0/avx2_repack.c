@@ -50,7 +50,6 @@ PB_INLINE void look_up_words(Tally *tally, const Table *tables, Codes *codes, in
 }
 
 PB_INLINE void add_lookups(__m256 sums[4], Codes codes, const Table *tables, const Activations *y) {
-
     Tally tally = tally_for(LOOKUPS);
 #pragma GCC unroll 1
     for (int step = 0; step < LOOKUPS / STEP; step++, tables += STEP)
@@ -58,3 +57,5 @@ PB_INLINE void add_lookups(__m256 sums[4], Codes codes, const Table *tables, con
     look_up_words(&tally, tables, &codes, LOOKUPS % STEP);
     add_tally(sums, &tally, _mm256_set1_ps(y->d));
 }
+
+PB_RANK(130);

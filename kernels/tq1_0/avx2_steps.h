@@ -18,7 +18,6 @@ PB_INLINE Fractions fractions_of(__m256i bytes) {
 }
 
 PB_INLINE Fractions drop_trits(Fractions f, __m256i low_powers, __m256i high_powers) {
-
     return (Fractions){multiply_words(f.low, low_powers), multiply_words(f.high, high_powers)};
 }
 

@@ -39,3 +39,5 @@ PB_INLINE int column_of(int dword, int k) {
 }
 
 #include "common/avx512_tiles.h"
+
+PB_RANK(160);

@@ -34,7 +34,7 @@ PB_INLINE int weight_index(int m, int k) {
 }
 
 // x(0) to x(3) of the four bytes of qh, which is the order of weights 240 to 255.
-#define QH_POWER(i) ((i) < 4 ? 1 : (i) < 8 ? 3 : (i) < 12 ? 9 : 27)
+#define QH_POWER(i) POWER_OF_3((i) / 4)
 PB_INLINE uint8x16_t last_fractions(const block_tq1_0 *x) {
     uint32_t bytes;
     memcpy(&bytes, x->qh, sizeof bytes);

@@ -1,2 +1,4 @@
 // The table-lookup dequant needs nothing that Skylake-X lacks.
 #include "tq2_0/avx512_lut.c"
+
+PB_RANK(50);

@@ -9,4 +9,4 @@ PB_INLINE int32x4_t activation_sum(const block_q8_K *y) {
 
 #include "common/neondot_tiles.h"
 
-PB_EXPORT_REPACKED_GEMV();
+PB_RANK(140);

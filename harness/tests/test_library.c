@@ -1,0 +1,220 @@
+// packbench.h, and the ranks behind its choice of kernel.
+#include "tests/unit.h"
+
+#include "runs/read.h"
+
+#include <packbench.h>
+#include <preference.h>
+
+enum {
+    HASWELL = PB_AVX2 | PB_FMA | PB_F16C,
+    ALDER_LAKE = HASWELL | PB_AVXVNNI | PB_GFNI,
+    SKYLAKE_X = HASWELL | PB_AVX512F | PB_AVX512BW | PB_AVX512DQ | PB_AVX512VL,
+    ICE_LAKE = SKYLAKE_X | PB_AVX512VBMI | PB_AVX512VNNI | PB_GFNI,
+};
+
+#define EACH_KERNEL(entry)                                                                         \
+    for (const pb_kernel *const *entry = pb_get_catalog()->kernels;                                \
+         entry < pb_get_catalog()->kernels_end; entry++)
+
+// The geometric mean of one end of the interval, over l1, l2 and dram; NAN if it was not timed.
+static double overall(const Run *run, const pb_kernel *kernel, bool upper) {
+    const Kernel named = kernel_from_catalog(kernel);
+    double product = 1;
+    int sizes = 0;
+    for (const Row *row = run_rows(run).begin; row < run_rows(run).end; row++) {
+        if (strcmp(row->kernel, named.name) == 0 && strcmp(row->size, "l3") != 0) {
+            product *= upper ? row->speedup_hi : row->speedup_lo;
+            sizes++;
+        }
+    }
+    return sizes == 3 ? cbrt(product) : NAN;
+}
+
+TEST(no_preferred_kernel_is_clearly_beaten_in_the_reference_run) {
+    g_autoptr(Run) run = run_read("results/reference-zen3");
+    int compared = 0;
+    EACH_KERNEL(entry) {
+        const pb_kernel *rival = *entry;
+        const pb_features cpus[] = {0, HASWELL};
+        for (size_t i = 0; i < 2 * G_N_ELEMENTS(cpus); i++) {
+            const bool may_repack = i % 2;
+            if (rival->needs & ~cpus[i / 2] || (rival->repack && !may_repack))
+                continue;
+            const pb_kernel *chosen =
+                pb_preferred(rival->format, rival->op, cpus[i / 2], may_repack);
+            const double lead = overall(run, rival, false) / overall(run, chosen, true);
+            if (lead > 1)
+                fail_msg("%s/%s: %s is preferred, but %s is %.2f times as fast",
+                         rival->format->name, pb_op_name(rival->op), chosen->variant,
+                         rival->variant, lead);
+            compared += rival != chosen && !isnan(lead);
+        }
+    }
+    assert_true(compared >= 10);
+}
+
+TEST(each_cpu_gets_its_own_kernels) {
+    const struct {
+        pb_features cpu;
+        const char *format;
+        pb_op op;
+        bool may_repack;
+        const char *variant;
+    } cases[] = {
+        {0, "base3", PB_UNPACK, false, "scalar_lut"},
+        {0, "tq1_0", PB_GEMV, true, "scalar_mulshift"},
+#if defined(__x86_64__)
+        {PB_AVX2 | PB_FMA, "q4_0", PB_DOT, false, "scalar_bias"},
+        {HASWELL, "q4_0", PB_DEQUANT, false, "avx2_xor"},
+        {HASWELL, "q4_0", PB_GEMV, false, "avx2_bias"},
+        {HASWELL, "q4_0", PB_GEMV, true, "avx2_repack"},
+        {HASWELL, "int3_cast", PB_DEQUANT, false, "avx2_shift"},
+        {ALDER_LAKE, "tq2_0", PB_GEMV, true, "avx2vnni_repack"},
+        {ALDER_LAKE, "tq1_0", PB_DOT, false, "avx2_mulshift"},
+        {SKYLAKE_X, "q4_0", PB_DEQUANT, false, "avx512bw_lut"},
+        {SKYLAKE_X, "tq2_0", PB_DOT, false, "avx512bw_shift"},
+        {SKYLAKE_X, "base3", PB_UNPACK, false, "avx2_reciprocal"},
+        {ICE_LAKE, "tq1_0", PB_DOT, false, "avx512_fields"},
+        {ICE_LAKE, "q4_0", PB_DOT, false, "avx2_bias"},
+        {ICE_LAKE, "q4_0", PB_GEMV, false, "avx512_bias"},
+        {ICE_LAKE, "q4_0", PB_GEMV, true, "avx512_repack"},
+        {ICE_LAKE, "q1_0", PB_GEMV, true, "avx2_repack"},
+#elif defined(__aarch64__)
+        {PB_NEON, "q4_0", PB_GEMV, true, "neon_bias"},
+        {PB_NEON | PB_DOTPROD, "q4_0", PB_DOT, false, "neondot_xor"},
+        {PB_NEON | PB_DOTPROD, "tq1_0", PB_GEMV, false, "neondot_lut"},
+        {PB_NEON | PB_DOTPROD, "tq1_0", PB_GEMV, true, "neondot_repack"},
+#endif
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const pb_kernel *chosen = pb_preferred(find_format(cases[i].format), cases[i].op,
+                                               cases[i].cpu, cases[i].may_repack);
+        assert_non_null(chosen);
+        assert_string_equal(chosen->variant, cases[i].variant);
+    }
+}
+
+TEST(no_set_of_features_gets_a_kernel_that_needs_more_or_an_unasked_repack) {
+    for (pb_features cpu = 0; cpu < 1 << PB_FEATURE_COUNT; cpu++) {
+        const pb_kernel *chosen = pb_preferred(find_format("tq2_0"), PB_GEMV, cpu, false);
+        assert_non_null(chosen);
+        assert_int_equal(chosen->needs & ~cpu, 0);
+        assert_null(chosen->repack);
+    }
+}
+
+TEST(a_kernel_is_found_by_its_whole_name_if_it_runs_here) {
+    EACH_KERNEL(entry) {
+        const Kernel kernel = kernel_from_catalog(*entry);
+        assert_ptr_equal(packbench_find(kernel.name),
+                         kernel.needs & ~pb_cpu_features() ? NULL : *entry);
+    }
+    const char *const strangers[] = {NULL, "", "q4_0", "q4_0/dot/", "q4_0/dot/scalar_bias/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(strangers); i++)
+        assert_null(packbench_find(strangers[i]));
+    assert_null(packbench_preferred("q4_0", "unpack"));
+    assert_null(packbench_preferred("q4_0", NULL));
+    assert_null(packbench_preferred(NULL, "dot"));
+    assert_null(packbench_preferred_repacked("q9_0"));
+}
+
+TEST(a_format_gives_its_sizes_and_its_activations) {
+    assert_int_equal(packbench_block_weights("tq1_0"), 256);
+    assert_int_equal(packbench_bytes("q4_0", 64), 36);
+    assert_int_equal(packbench_bytes("base3", 6), 2);
+    assert_string_equal(packbench_activations("tq2_0"), "q8_K");
+    assert_null(packbench_activations("base3"));
+    assert_int_equal(packbench_block_weights("q9_0"), 0);
+    assert_int_equal(packbench_bytes("q9_0", 64), 0);
+}
+
+TEST(trits_and_floats_survive_a_round_trip) {
+    const uint8_t trits[6] = {2, 1, 0, 2, 1, 1};
+    uint8_t packed[2], unpacked[6];
+    assert_int_equal(packbench_pack(packbench_preferred("base3", "pack"), 6, trits, packed), 0);
+    assert_int_equal(packed[0], 196);
+    assert_int_equal(packbench_unpack(packbench_preferred("base3", "unpack"), 6, packed, unpacked),
+                     0);
+    assert_memory_equal(unpacked, trits, sizeof trits);
+
+    const float values[32] = {-8, 7, 1, -3};
+    float restored[32];
+    uint16_t block[9];
+    assert_int_equal(packbench_quantize(packbench_preferred("q4_0", "quantize"), 32, values, block),
+                     0);
+    assert_int_equal(packbench_dequant(packbench_preferred("q4_0", "dequant"), 32, block, restored),
+                     0);
+    assert_memory_equal(restored, values, sizeof values);
+}
+
+TEST(every_gemv_is_right_after_a_repack_and_right_or_refused_without) {
+    enum { N = 32, ROWS = 33 };
+    float matrix[ROWS][N] = {0}, vector[N] = {127, 1}, results[ROWS];
+    uint16_t weights[ROWS * 9], repacked[ROWS * 9], activations[17];
+    for (int r = 0; r < ROWS; r++)
+        matrix[r][1] = (float)(-8 * r);
+    assert_int_equal(
+        packbench_quantize(packbench_preferred("q4_0", "quantize"), ROWS * N, *matrix, weights), 0);
+    assert_int_equal(
+        packbench_quantize(packbench_preferred("q8_0", "quantize"), N, vector, activations), 0);
+    int tried = 0;
+    EACH_KERNEL(entry) {
+        const Kernel named = kernel_from_catalog(*entry);
+        const packbench_kernel *kernel = packbench_find(named.name);
+        if (!kernel || !g_str_has_prefix(named.name, "q4_0/gemv/"))
+            continue;
+        tried++;
+        results[5] = 1;
+        assert_int_equal(packbench_gemv(kernel, N, ROWS, weights, activations, results),
+                         named.repack ? PACKBENCH_NEEDS_REPACK : PACKBENCH_OK);
+        assert_exactly(results[5], named.repack ? 1 : -40);
+        memset(results, 0xff, sizeof results);
+        memset(repacked, 0, sizeof repacked);
+        assert_int_equal(packbench_repack(kernel, N, ROWS, weights, repacked), 0);
+        assert_int_equal(packbench_gemv_repacked(kernel, N, ROWS, repacked, activations, results),
+                         0);
+        for (int r = 0; r < ROWS; r++)
+            assert_exactly(results[r], -8 * r);
+    }
+    assert_true(tried > 0);
+}
+
+TEST(a_bad_call_is_refused_and_writes_nothing) {
+    const packbench_kernel *dot = packbench_preferred("q4_0", "dot");
+    const packbench_kernel *gemv = packbench_preferred_repacked("q4_0");
+    uint16_t x[9] = {0}, y[17] = {0};
+    float s = 7;
+    const packbench_status cases[][2] = {
+        {packbench_dot(NULL, 32, x, y, &s), PACKBENCH_NO_KERNEL},
+        {packbench_repack(NULL, 32, 1, x, y), PACKBENCH_NO_KERNEL},
+        {packbench_dot(gemv, 32, x, y, &s), PACKBENCH_WRONG_OP},
+        {packbench_dequant(dot, 32, x, &s), PACKBENCH_WRONG_OP},
+        {packbench_dot(dot, 31, x, y, &s), PACKBENCH_BAD_COUNT},
+        {packbench_dot(dot, -32, x, y, &s), PACKBENCH_BAD_COUNT},
+        {packbench_dot(dot, PACKBENCH_MAX_ROW + 32, x, y, &s), PACKBENCH_BAD_COUNT},
+        {packbench_gemv_repacked(gemv, 32, -1, x, y, &s), PACKBENCH_BAD_COUNT},
+        {packbench_dot(dot, 32, x, NULL, &s), PACKBENCH_BAD_BUFFER},
+        {packbench_dot(dot, 32, (char *)x + 1, y, &s), PACKBENCH_BAD_BUFFER},
+        {packbench_repack(gemv, 32, 1, x, x), PACKBENCH_BAD_BUFFER},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_int_equal(cases[i][0], cases[i][1]);
+        assert_string_not_equal(packbench_status_text(cases[i][0]), "unknown status");
+    }
+    assert_exactly(s, 7);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_preferred_kernel_is_clearly_beaten_in_the_reference_run),
+        cmocka_unit_test(each_cpu_gets_its_own_kernels),
+        cmocka_unit_test(no_set_of_features_gets_a_kernel_that_needs_more_or_an_unasked_repack),
+        cmocka_unit_test(a_kernel_is_found_by_its_whole_name_if_it_runs_here),
+        cmocka_unit_test(a_format_gives_its_sizes_and_its_activations),
+        cmocka_unit_test(trits_and_floats_survive_a_round_trip),
+        cmocka_unit_test(every_gemv_is_right_after_a_repack_and_right_or_refused_without),
+        cmocka_unit_test(a_bad_call_is_refused_and_writes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,199 @@
+// The public interface, over the catalog. A packbench_kernel is a pb_kernel, whose layout it hides.
+#include "packbench.h"
+
+#include "preference.h"
+
+#include <string.h>
+
+const char *packbench_version(void) {
+    return PACKBENCH_VERSION;
+}
+
+static const pb_format *format_named(const char *name) {
+    const pb_catalog *catalog = pb_get_catalog();
+    for (const pb_format *const *entry = catalog->formats; entry < catalog->formats_end; entry++)
+        if (name && strcmp((*entry)->name, name) == 0)
+            return *entry;
+    return NULL;
+}
+
+int packbench_block_weights(const char *format) {
+    const pb_format *found = format_named(format);
+    return found ? found->block_weights : 0;
+}
+
+size_t packbench_bytes(const char *format, int64_t n) {
+    const pb_format *found = format_named(format);
+    return found && n > 0 ? pb_packed_bytes(found, n) : 0;
+}
+
+const char *packbench_activations(const char *format) {
+    const pb_format *found = format_named(format);
+    return found && found->activations ? found->activations->name : NULL;
+}
+
+static const packbench_kernel *hidden(const pb_kernel *kernel) {
+    return (const packbench_kernel *)kernel;
+}
+
+static const pb_kernel *shown(const packbench_kernel *kernel) {
+    return (const pb_kernel *)kernel;
+}
+
+// What follows `part` and a slash at the start of `name`, or NULL.
+static const char *after_part(const char *name, const char *part) {
+    const size_t length = strlen(part);
+    return name && strncmp(name, part, length) == 0 && name[length] == '/' ? name + length + 1
+                                                                           : NULL;
+}
+
+const packbench_kernel *packbench_find(const char *name) {
+    const pb_catalog *catalog = pb_get_catalog();
+    for (const pb_kernel *const *entry = catalog->kernels; entry < catalog->kernels_end; entry++) {
+        const pb_kernel *kernel = *entry;
+        const char *variant =
+            after_part(after_part(name, kernel->format->name), pb_op_name(kernel->op));
+        if (variant && strcmp(variant, kernel->variant) == 0)
+            return kernel->needs & ~pb_cpu_features() ? NULL : hidden(kernel);
+    }
+    return NULL;
+}
+
+const packbench_kernel *packbench_preferred(const char *format, const char *op) {
+    for (pb_op known = 0; op && known < PB_OP_COUNT; known++)
+        if (strcmp(op, pb_op_name(known)) == 0)
+            return hidden(pb_preferred(format_named(format), known, pb_cpu_features(), false));
+    return NULL;
+}
+
+const packbench_kernel *packbench_preferred_repacked(const char *format) {
+    return hidden(pb_preferred(format_named(format), PB_GEMV, pb_cpu_features(), true));
+}
+
+const char *packbench_variant(const packbench_kernel *kernel) {
+    return kernel ? shown(kernel)->variant : NULL;
+}
+
+const char *packbench_status_text(packbench_status status) {
+    static const char *const texts[] = {
+        [PACKBENCH_OK] = "done",
+        [PACKBENCH_NO_KERNEL] = "there is no such kernel, or this CPU cannot run it",
+        [PACKBENCH_WRONG_OP] = "the kernel is for another op",
+        [PACKBENCH_NEEDS_REPACK] = "the kernel needs packbench_repack and packbench_gemv_repacked",
+        [PACKBENCH_BAD_COUNT] = "a count is negative, not whole blocks, or too long for a row",
+        [PACKBENCH_BAD_BUFFER] = "a buffer is NULL or misaligned, or the output is the input",
+    };
+    return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
+}
+
+static bool usable(const void *buffer, int alignment) {
+    return buffer && (uintptr_t)buffer % (uintptr_t)alignment == 0;
+}
+
+// `packed` is in the kernel's format, and `other` is what it is converted to or from.
+static packbench_status check(const packbench_kernel *handle, pb_op op, int64_t n,
+                              const void *packed, const void *other, int other_alignment) {
+    const pb_kernel *kernel = shown(handle);
+    if (!kernel)
+        return PACKBENCH_NO_KERNEL;
+    if (kernel->op != op)
+        return PACKBENCH_WRONG_OP;
+    if (n < 0 || (op != PB_PACK && op != PB_UNPACK && n % kernel->format->block_weights))
+        return PACKBENCH_BAD_COUNT;
+    if (!usable(packed, kernel->format->alignment) || !usable(other, other_alignment) ||
+        packed == other)
+        return PACKBENCH_BAD_BUFFER;
+    return PACKBENCH_OK;
+}
+
+static packbench_status check_rows(const packbench_kernel *kernel, pb_op op, int64_t n,
+                                   int64_t rows, const void *weights, const void *output,
+                                   int output_alignment) {
+    const packbench_status status = check(kernel, op, n, weights, output, output_alignment);
+    return !status && (rows < 0 || n > PACKBENCH_MAX_ROW) ? PACKBENCH_BAD_COUNT : status;
+}
+
+static packbench_status check_product(const packbench_kernel *kernel, pb_op op, int64_t n,
+                                      int64_t rows, const void *weights, const void *activations,
+                                      const float *results) {
+    const packbench_status status =
+        check_rows(kernel, op, n, rows, weights, results, sizeof(float));
+    if (status)
+        return status;
+    return usable(activations, shown(kernel)->format->activations->alignment) &&
+                   activations != results
+               ? PACKBENCH_OK
+               : PACKBENCH_BAD_BUFFER;
+}
+
+packbench_status packbench_pack(const packbench_kernel *kernel, int64_t n, const uint8_t *trits,
+                                void *packed) {
+    const packbench_status status = check(kernel, PB_PACK, n, packed, trits, 1);
+    if (!status)
+        shown(kernel)->function.pack(trits, packed, n);
+    return status;
+}
+
+packbench_status packbench_unpack(const packbench_kernel *kernel, int64_t n, const void *packed,
+                                  uint8_t *trits) {
+    const packbench_status status = check(kernel, PB_UNPACK, n, packed, trits, 1);
+    if (!status)
+        shown(kernel)->function.unpack(packed, trits, n);
+    return status;
+}
+
+packbench_status packbench_quantize(const packbench_kernel *kernel, int64_t n, const float *values,
+                                    void *blocks) {
+    const packbench_status status = check(kernel, PB_QUANTIZE, n, blocks, values, sizeof(float));
+    if (!status)
+        shown(kernel)->function.quantize(values, blocks, n);
+    return status;
+}
+
+packbench_status packbench_dequant(const packbench_kernel *kernel, int64_t n, const void *blocks,
+                                   float *values) {
+    const packbench_status status = check(kernel, PB_DEQUANT, n, blocks, values, sizeof(float));
+    if (!status)
+        shown(kernel)->function.dequant(blocks, values, n);
+    return status;
+}
+
+packbench_status packbench_dot(const packbench_kernel *kernel, int64_t n, const void *weights,
+                               const void *activations, float *result) {
+    const packbench_status status =
+        check_product(kernel, PB_DOT, n, 1, weights, activations, result);
+    if (!status)
+        shown(kernel)->function.dot((int)n, result, 0, weights, 0, activations, 0, 1);
+    return status;
+}
+
+packbench_status packbench_gemv(const packbench_kernel *kernel, int64_t n, int64_t rows,
+                                const void *weights, const void *activations, float *results) {
+    if (kernel && shown(kernel)->repack)
+        return PACKBENCH_NEEDS_REPACK;
+    return packbench_gemv_repacked(kernel, n, rows, weights, activations, results);
+}
+
+packbench_status packbench_repack(const packbench_kernel *kernel, int64_t n, int64_t rows,
+                                  const void *weights, void *repacked) {
+    const int alignment = kernel ? shown(kernel)->format->alignment : 1;
+    const packbench_status status =
+        check_rows(kernel, PB_GEMV, n, rows, weights, repacked, alignment);
+    if (status)
+        return status;
+    if (shown(kernel)->repack)
+        shown(kernel)->repack(n, rows, weights, repacked);
+    else
+        memcpy(repacked, weights, (size_t)rows * pb_packed_bytes(shown(kernel)->format, n));
+    return PACKBENCH_OK;
+}
+
+packbench_status packbench_gemv_repacked(const packbench_kernel *kernel, int64_t n, int64_t rows,
+                                         const void *repacked, const void *activations,
+                                         float *results) {
+    const packbench_status status =
+        check_product(kernel, PB_GEMV, n, rows, repacked, activations, results);
+    if (!status)
+        shown(kernel)->function.gemv(n, rows, results, repacked, activations);
+    return status;
+}
