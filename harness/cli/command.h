@@ -7,6 +7,7 @@
 
 typedef struct {
     char **arguments;
+    gboolean wants_help; // and then nothing else is checked
     Style style;
     char **kernels, *ggml, **without;
     char *model;
@@ -41,6 +42,24 @@ typedef struct {
 #define COMMAND(...)                                                                               \
     static const Command command = {__VA_ARGS__};                                                  \
     static const Command *const command_entry __attribute__((used, section("commands"))) = &command
+
+// Every command, in the order of the help, and then NULL.
+const Command *const *commands(void);
+const Command *command_find(const char *name); // NULL if there is none
+
+// Parsing, help, the manual page and completion all derive from the table of these.
+typedef struct {
+    OptionSet sets;           // 0 if every command takes it
+    const char *name, *value; // as in --name VALUE
+    const char *help;
+    size_t offset;       // where the parser puts it
+    const char *choices; // to complete, with spaces between; else `value` says what completes
+    char letter;
+    bool repeatable;
+} Option;
+
+// The command's first option if `previous` is NULL, else its next; NULL after its last.
+const Option *next_option(const Command *command, const Option *previous);
 
 // `argv` starts at the command's name. Bad usage is an error.
 Options options_parse(const Command *command, char **argv);

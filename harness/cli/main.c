@@ -1,24 +1,32 @@
-#include "cli/command.h"
+#include "cli/completion.h"
+#include "cli/help.h"
 #include "platform/fail.h"
 #include "runs/facts.h"
 
 #include <errno.h>
+#include <packbench.h>
 #include <signal.h>
 
-extern const Command *const first_command[] __asm__("__start_commands");
-extern const Command *const commands_end[] __asm__("__stop_commands");
+static const Command *command_named(const char *name) {
+    const Command *command = command_find(name);
+    if (!command)
+        fail("unknown %s '%s'. See 'packbench --help'", *name == '-' ? "option" : "command", name);
+    return command;
+}
 
-enum { LAST_ORDER = 20 };
+static bool asks_for_help(const char *word) {
+    return g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, word);
+}
 
-static void print_usage(FILE *out) {
-    fputs("Usage: packbench COMMAND [OPTION...]\n\n"
-          "Verifies and times kernels that unpack low-bit LLM weights.\n\n",
-          out);
-    for (int order = 0; order <= LAST_ORDER; order++)
-        for (const Command *const *command = first_command; command < commands_end; command++)
-            if ((*command)->order == order)
-                fprintf(out, "  %-13s%s\n", (*command)->name, (*command)->summary);
-    fputs("\n'packbench COMMAND --help' shows a command's options, with examples.\n", out);
+static int run_command(const Command *command, char **argv) {
+    Options options = options_parse(command, argv);
+    int status = 0;
+    if (options.wants_help)
+        print_command_help(command);
+    else
+        status = command->run(&options);
+    options_clear(&options);
+    return status;
 }
 
 static int dispatch(char **argv) {
@@ -26,23 +34,19 @@ static int dispatch(char **argv) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;
     }
-    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, *argv)) {
+    if (asks_for_help(*argv) && argv[1] && !asks_for_help(argv[1]))
+        print_command_help(command_named(argv[1]));
+    else if (asks_for_help(*argv))
         print_usage(stdout);
-        return 0;
-    }
-    if (strcmp(*argv, "--version") == 0) {
-        printf("packbench %s\n", build_commit());
-        return 0;
-    }
-    for (const Command *const *command = first_command; command < commands_end; command++) {
-        if (strcmp((*command)->name, *argv) == 0) {
-            Options options = options_parse(*command, argv);
-            const int status = (*command)->run(&options);
-            options_clear(&options);
-            return status;
-        }
-    }
-    fail("unknown %s '%s'. See 'packbench --help'", **argv == '-' ? "option" : "command", *argv);
+    else if (strcmp(*argv, "--version") == 0)
+        printf("packbench %s (commit %s)\n", PACKBENCH_VERSION, build_commit());
+    else if (strcmp(*argv, "--man") == 0)
+        print_manual_page();
+    else if (strcmp(*argv, "--complete") == 0)
+        print_completions(argv + 1);
+    else
+        return run_command(command_named(*argv), argv);
+    return 0;
 }
 
 int main(int argc, char **argv) {

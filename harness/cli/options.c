@@ -40,67 +40,92 @@ static Style parse_style(const char *text) {
     fail("-o %s: expected table, md, csv or json", text);
 }
 
-// As file names, values are passed on as the bytes that they are, whatever the locale.
-#define ONE(name, target, value, help)                                                             \
-    { name, 0, 0, G_OPTION_ARG_FILENAME, target, help, value }
-#define MANY(name, target, value, help)                                                            \
-    { name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value }
+// The options as typed. Those that stay text go straight to their place.
+typedef struct {
+    Options options;
+    char *style, *seed, *cpu, *threads, *row, *rows, *offset, *seconds, *threshold;
+} Typed;
 
-Options options_parse(const Command *command, char **argv) {
-    Options o = {0};
-    g_autofree char *style = NULL, *seed = NULL, *cpu = NULL, *threads = NULL, *row = NULL,
-                    *rows = NULL, *offset = NULL, *seconds = NULL, *threshold = NULL;
-    const struct {
-        OptionSet set;
-        GOptionEntry entry;
-    } all[] = {
-        {COMPARE_OPTIONS,
-         ONE("threshold", &threshold, "PERCENT", "The slowdown that fails (default: 2)")},
-        {TIMING_OPTIONS | COMPARE_OPTIONS,
-         ONE("size", &o.sizes, "LIST", "Working sets: l1, l2, l3, dram, or bytes like 48K")},
-        {DIR_OPTION, ONE("dir", &o.dir, "DIR", "Where results go (default: new, under results/)")},
-        {0,
-         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &style, "Print as table, md, csv or json",
-          "STYLE"}},
-        {KERNEL_OPTIONS,
-         MANY("kernel", &o.kernels, "SPEC", "Add FORMAT/OP=FILE:SYMBOL from a .c or .so file")},
-        {KERNEL_OPTIONS, ONE("ggml", &o.ggml, "LIB", "Add a libggml-cpu*.so, or its build folder")},
-        {KERNEL_OPTIONS | COMPARE_OPTIONS,
-         MANY("without", &o.without, "ISA", "Act as if the CPU lacked this ISA")},
-        {MODEL_OPTION, ONE("model", &o.model, "FILE", "Take weights and shapes from a GGUF model")},
-        {TIMING_OPTIONS, ONE("baseline", &o.baseline, "VARIANT", "What speedups are against")},
-        {SEED_OPTION, ONE("seed", &seed, "N", "Seed of the data and the order (default: 1)")},
-        {CPU_OPTION, ONE("cpu", &cpu, "N", "The CPU to pin to")},
-        {TIMING_OPTIONS | EFFORT_OPTIONS,
-         ONE("threads", &threads, "N", "Threads of a gemv (default: 1)")},
-        {TIMING_OPTIONS, ONE("events", &o.events, "LIST", "More libpfm4 events to count")},
-        {TIMING_OPTIONS | COMPARE_OPTIONS,
-         ONE("row", &row, "N", "Weights in a row (default: 4096)")},
-        {TIMING_OPTIONS | COMPARE_OPTIONS,
-         ONE("rows", &rows, "N", "Time this many rows, instead of a --size")},
-        {TIMING_OPTIONS | COMPARE_OPTIONS,
-         ONE("offset", &offset, "N", "Start buffers N bytes into a cache line")},
-        {TIMING_OPTIONS | EFFORT_OPTIONS,
-         ONE("seconds", &seconds, "S", "Time for each group of kernels")},
-        {0, MANY(G_OPTION_REMAINING, &o.arguments, NULL, NULL)},
-    };
-    g_autofree char *program = g_strconcat("packbench ", command->name, NULL);
-    g_set_prgname(program);
-    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
-    g_option_context_set_summary(context, command->summary);
-    g_option_context_set_description(context, command->examples);
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        if (!all[i].set || all[i].set & command->options)
-            g_option_context_add_main_entries(context, (GOptionEntry[]){all[i].entry, {0}}, NULL);
+#define INTO(field) .offset = offsetof(Typed, field)
+
+static const Option all_options[] = {
+    {COMPARE_OPTIONS, "threshold", "PERCENT", "The slowdown that fails (default: 2)",
+     INTO(threshold)},
+    {TIMING_OPTIONS | COMPARE_OPTIONS, "size", "LIST",
+     "Working sets: l1, l2, l3, dram, or bytes like 48K", INTO(options.sizes),
+     .choices = "l1 l2 l3 dram"},
+    {DIR_OPTION, "dir", "DIR", "Where results go (default: new, under results/)",
+     INTO(options.dir)},
+    {0, "output", "STYLE", "Print as table, md, csv or json", INTO(style),
+     .choices = "table md csv json", .letter = 'o'},
+    {KERNEL_OPTIONS, "kernel", "SPEC", "Add FORMAT/OP=FILE:SYMBOL from a .c or .so file",
+     INTO(options.kernels), .repeatable = true},
+    {KERNEL_OPTIONS, "ggml", "LIB", "Add a libggml-cpu*.so, or its build folder",
+     INTO(options.ggml)},
+    {KERNEL_OPTIONS | COMPARE_OPTIONS, "without", "ISA", "Act as if the CPU lacked this ISA",
+     INTO(options.without), .repeatable = true},
+    {MODEL_OPTION, "model", "FILE", "Take weights and shapes from a GGUF model",
+     INTO(options.model)},
+    {TIMING_OPTIONS, "baseline", "VARIANT", "What speedups are against", INTO(options.baseline)},
+    {SEED_OPTION, "seed", "N", "Seed of the data and the order (default: 1)", INTO(seed)},
+    {CPU_OPTION, "cpu", "N", "The CPU to pin to", INTO(cpu)},
+    {TIMING_OPTIONS | EFFORT_OPTIONS, "threads", "N", "Threads of a gemv (default: 1)",
+     INTO(threads)},
+    {TIMING_OPTIONS, "events", "LIST", "More libpfm4 events to count", INTO(options.events)},
+    {TIMING_OPTIONS | COMPARE_OPTIONS, "row", "N", "Weights in a row (default: 4096)", INTO(row)},
+    {TIMING_OPTIONS | COMPARE_OPTIONS, "rows", "N", "Time this many rows, instead of a --size",
+     INTO(rows)},
+    {TIMING_OPTIONS | COMPARE_OPTIONS, "offset", "N", "Start buffers N bytes into a cache line",
+     INTO(offset)},
+    {TIMING_OPTIONS | EFFORT_OPTIONS, "seconds", "S", "Time for each group of kernels",
+     INTO(seconds)},
+};
+
+const Option *next_option(const Command *command, const Option *previous) {
+    for (const Option *option = previous ? previous + 1 : all_options;
+         option < all_options + G_N_ELEMENTS(all_options); option++)
+        if (!option->sets || option->sets & command->options)
+            return option;
+    return NULL;
+}
+
+static void add_entry(GOptionContext *context, const char *name, char letter, GOptionArg kind,
+                      void *target) {
+    g_option_context_add_main_entries(
+        context, (GOptionEntry[]){{name, letter, .arg = kind, .arg_data = target}, {0}}, NULL);
+}
+
+// As file names, values are passed on as the bytes that they are, whatever the locale.
+static Typed read_words(const Command *command, char **argv) {
+    Typed typed = {0};
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, false);
+    add_entry(context, "help", 'h', G_OPTION_ARG_NONE, &typed.options.wants_help);
+    add_entry(context, G_OPTION_REMAINING, 0, G_OPTION_ARG_FILENAME_ARRAY,
+              &typed.options.arguments);
+    for (const Option *option = NULL; (option = next_option(command, option));)
+        add_entry(context, option->name, option->letter,
+                  option->repeatable ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_FILENAME,
+                  (char *)&typed + option->offset);
     g_auto(GStrv) copy = g_strdupv(argv);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse_strv(context, &copy, &error))
-        fail("%s. See '%s --help'", error->message, program);
+        fail("%s. See 'packbench %s --help'", error->message, command->name);
+    return typed;
+}
 
+Options options_parse(const Command *command, char **argv) {
+    const Typed typed = read_words(command, argv);
+    g_autofree char *style = typed.style, *seed = typed.seed, *cpu = typed.cpu,
+                    *threads = typed.threads, *row = typed.row, *rows = typed.rows,
+                    *offset = typed.offset, *seconds = typed.seconds, *threshold = typed.threshold;
+    Options o = typed.options;
+    if (o.wants_help)
+        return o;
     if (!o.arguments)
         o.arguments = g_new0(char *, 1);
     if (*o.arguments && !command->arguments)
-        fail("unexpected argument '%s'. See '%s --help'", *o.arguments, program);
+        fail("unexpected argument '%s'. See 'packbench %s --help'", *o.arguments, command->name);
     o.style = parse_style(style);
     o.seed = (uint64_t)parse_integer("--seed", seed, 0, INT64_MAX, 1);
     o.cpu = (int)parse_integer("--cpu", cpu, 0, INT32_MAX, -1);

@@ -1,17 +1,104 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # bats and cli.bash set these
-# Help, list, verify and doctor, and bad input of every kind.
+# Help, completion, list, verify and doctor, and bad input of every kind.
 
 load cli
 
-@test "help goes to standard output and names each command, which has help of its own" {
-    exits 0 packbench --help
-    local usage=$output command
-    for command in run verify list doctor; do
-        holds "$usage" " $command "
+command_names() {
+    packbench --help | awk '/^  / { print $1 }'
+}
+
+# Usage: completes WORD... Sets output to what bash would offer for the last word, and stderr to how.
+completes() {
+    # shellcheck disable=SC2016 # for the inner shell
+    exits 0 bash -c '
+        compopt() { echo "$2" >&2; }
+        . "$1"
+        COMP_WORDS=("$0" "${@:2}") COMP_CWORD=$(($# - 1))
+        _packbench "$0" "${COMP_WORDS[-1]#[=:]}"
+        printf "%s\n" "${COMPREPLY[@]}" | LC_ALL=C sort | paste -sd " "' \
+        "$PACKBENCH" "$tests/../cli/completion.bash" "$@"
+}
+
+@test "help goes to standard output and names each command, which has help with examples" {
+    local command
+    holds "$(command_names)" "run verify list"
+    for command in $(command_names); do
         exits 0 packbench "$command" --help
-        holds "$output" "packbench $command"
+        holds "$output" "Usage: packbench $command"
+        holds "${output#*Example}" " packbench $command"
+        [[ $output == "$(packbench help "$command")" ]]
     done
+    refuses "unknown command 'fly'" help fly
+}
+
+@test "--version gives a release number and a commit" {
+    exits 0 packbench --version
+    [[ $output =~ ^packbench\ [0-9]+\.[0-9]+\.[0-9]+\ \(commit\ [^\ ]+\)$ ]]
+}
+
+@test "the manual page holds all of each command's help" {
+    exits 0 packbench --man
+    exits 0 groff -man -ww -Tascii -P-cbou -rLL=300n <<<"$output"
+    [[ -z $stderr ]]
+    local page=$output command line
+    for command in $(command_names); do
+        while read -r line; do
+            holds "$page" "$(sed 's/^Usage: packbench //; s/  */ /g' <<<"$line")"
+        done < <(packbench help "$command" | grep -vx Options:)
+    done
+}
+
+@test "bash completes commands, and only the options that a command takes" {
+    completes ve
+    [[ $output == verify ]]
+    completes help doc
+    [[ $output == doctor ]]
+    completes run --se
+    [[ $output == "--seconds --seed" ]]
+    completes verify --se
+    [[ $output == --seed ]]
+    completes fly ''
+    [[ -z $output ]]
+}
+
+@test "bash completes a pattern one part at a time" {
+    completes run --size l1 tq
+    [[ $output == "tq1_0/ tq2_0/" && $stderr == nospace ]]
+    completes list trit/
+    [[ $output == "trit/pack/ trit/unpack/" ]]
+    completes verify q4_0 '*/unpack/scalar_di'
+    [[ $output == "*/unpack/scalar_divide */unpack/scalar_divmod" && -z $stderr ]]
+    completes claims trit-7
+    [[ $output == trit-7-in-11 ]]
+}
+
+@test "bash completes the values of options, also after = or a comma" {
+    completes list -o ''
+    [[ $output == "csv json md table" ]]
+    completes list --output =
+    [[ $output == "csv json md table" ]]
+    completes run --size = l1,d
+    [[ $output == l1,dram ]]
+    completes run --without sc
+    [[ $output == scalar ]]
+    completes run --baseline scalar_l
+    [[ $output == scalar_lut ]]
+    completes run --kernel tq1_0/do
+    [[ $output == tq1_0/dot= && $stderr == nospace ]]
+    completes run --kernel tq1_0/dot = mine.c : my_dot q8_K/q
+    [[ $output == q8_K/quantize/ ]]
+}
+
+@test "bash completes paths where a path goes, and nothing for a number" {
+    completes run --kernel tq1_0/dot = mi
+    [[ -z $output && $stderr == default ]]
+    completes inspect ''
+    [[ -z $output && $stderr == default ]]
+    completes run --dir ''
+    [[ -z $output && $stderr == dirnames ]]
+    completes run --seed ''
+    [[ -z $output && -z $stderr ]]
 }
 
 @test "no command, an unknown command and an unknown option are refused" {
