@@ -3,6 +3,9 @@
 # make claims   tests the articles' claims
 # make compare BASE=REF   times this tree's kernels against those of a git commit
 # make test     runs every test
+# make install  copies the program, library, header, man page and completion under $DESTDIR$PREFIX
+#               (PREFIX is /usr/local by default); make uninstall removes them
+# make dist     writes the last commit to build/packbench-VERSION.tar.gz
 # CC, CXX, CFLAGS and BUILD (the output folder) work as usual; V=1 shows the commands.
 
 BUILD ?= build
@@ -11,7 +14,7 @@ ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
-.PHONY: all run claims compare test clean FORCE
+.PHONY: all run claims compare test install uninstall dist clean FORCE
 
 all: $(BUILD)/packbench
 
@@ -28,6 +31,22 @@ compare:
 test:
 	@scripts/deps.sh test
 	@BUILD='$(BUILD)' scripts/test.sh
+
+HASH := \#
+VERSION := $(shell sed -n 's/^$(HASH)define PACKBENCH_VERSION "\(.*\)"/\1/p' kernels/packbench.h)
+
+# In someone else's folder, as under sudo, install takes the build as it stands. Even a build with
+# nothing to do would let git write its index there, or refuse to name the commit.
+install uninstall: export PREFIX ?= /usr/local
+install: $(if $(shell test -O . && echo mine),all)
+install uninstall:
+	@BUILD='$(BUILD)' VERSION=$(VERSION) scripts/install.sh $@
+
+dist:
+	@test -e .git || { echo "make dist: this is not a git checkout" >&2; exit 2; }
+	@git diff --quiet HEAD || echo "make dist: uncommitted changes are left out" >&2
+	@mkdir -p $(BUILD)
+	git archive --prefix=packbench-$(VERSION)/ -o $(BUILD)/packbench-$(VERSION).tar.gz HEAD
 
 clean:
 	rm -rf $(BUILD)

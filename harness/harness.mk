@@ -10,8 +10,9 @@ CEILINGS := $(wildcard $(ISAS:%=harness/measure/ceilings/%.c))
 CORE := $(call objects_of,$(CEILINGS) $(filter-out harness/cli/% harness/examples/% harness/tests/%,$(wildcard harness/*/*.c harness/*/*.cc)))
 CLI := $(call objects_of,$(wildcard harness/cli/*.c))
 
+# The library lies beside the program in a build, and in ../lib once installed.
 $(BUILD)/packbench: $(CLI) $(CORE) $(BUILD)/libpackbench.so
-	$(QUIET)$(CC) -o $@ $(CLI) $(CORE) $(CFLAGS) $(LDFLAGS) -L$(BUILD) -Wl,-rpath,'$$ORIGIN' -lpackbench $(LIBRARIES)
+	$(QUIET)$(CC) -o $@ $(CLI) $(CORE) $(CFLAGS) $(LDFLAGS) -L$(BUILD) -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../lib' -lpackbench $(LIBRARIES)
 	@echo "Built $@"
 
 $(BUILD)/harness/%.o: harness/%.c $(BUILD)/flags
@@ -29,8 +30,9 @@ $(BUILD)/harness/%.o: harness/%.cc $(BUILD)/flags
 
 $(BUILD)/harness/report/gnuplot.o: $(wildcard plots/*.gp)
 $(BUILD)/harness/runs/facts.o: $(BUILD)/commit.h
-COMMIT = $(shell test -e .git && git describe --always --dirty 2>/dev/null || echo unknown)
-HASH := \#
+# `git archive` writes the commit into .commit.
+COMMIT = $(shell test -e .git && git describe --always --dirty 2>/dev/null || \
+                 grep -sx '[0-9a-f]\+' .commit || echo unknown)
 $(BUILD)/commit.h: FORCE
 	$(call update,$(HASH)define BUILD_COMMIT "$(COMMIT)")
 
