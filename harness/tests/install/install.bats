@@ -72,6 +72,16 @@ setup() {
     holds "$output" "libpackbench.so => $work/moved/"
 }
 
+@test "the CUDA library is installed if it has been built, and only then" {
+    local built=$work/packbench-$version/build/libpackbench-cuda.so
+    echo "stands in for a library" >"$built"
+    exits 0 in_source install PREFIX="$work/cuda"
+    cmp "$built" "$work/cuda/lib/libpackbench-cuda.so"
+    rm "$built"
+    exits 0 in_source install PREFIX="$work/cuda"
+    [[ ! -e $work/cuda/lib/libpackbench-cuda.so ]]
+}
+
 @test "a relative PREFIX, and dist without git, are refused" {
     exits 2 in_source install PREFIX=here
     holds "$stderr" "PREFIX must be an absolute path"
