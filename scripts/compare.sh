@@ -32,6 +32,6 @@ MAKEFLAGS=${MAKEFLAGS-}
 export MAKEFLAGS=${MAKEFLAGS/--jobserver-auth=*([^ ])/}
 make -j"$(nproc)" BUILD="$BUILD" all >&2 || refuse "the working tree does not build"
 echo "Building the kernels of $1" >&2
-make -j"$(nproc)" -C "$base" BUILD=build WERROR= build/libpackbench.so >&2 ||
+make -j"$(nproc)" --no-print-directory -C "$base" BUILD=build WERROR= build/libpackbench.so >&2 ||
     refuse "the kernels of '$1' do not build"
 "$BUILD/packbench" compare "$base/build/libpackbench.so" "$BUILD/libpackbench.so" "${@:2}"

@@ -16,18 +16,18 @@ cd "$(dirname "$0")/.."
 source harness/tests/altered_build.bash
 
 subset=(tq1_0 trit/unpack)
-victims=(base3/unpack/scalar_divmod fixed3/unpack/avx2_mulshift tq1_0/dequant/avx2_mulshift
+victims=(base3/unpack/scalar_divmod fixed3/unpack/avx2_mulshift tq1_0/dequant/scalar_mulshift
     tq1_0/gemv/avx2_mulshift)
 added=(base3/scalar_divide base3/scalar_lut q1_0/avx2_sign q2_0/avx2_shift)
 trials=${TRIALS:-100}
 packbench=$work/base/packbench
 
-# Usage: plant NAME KERNEL PERCENT. The program finds the library that lies beside it.
+# Usage: plant NAME KERNEL PERCENT FROM_WEIGHTS. The program finds the library that lies beside it.
 plant() {
     mkdir -p "$work/$1"
     cp "$packbench" "$work/$1"
     altered_build "$work/base" "$work/$1/libpackbench.so" -DKERNEL="pb_${2//\//_}" \
-        -DOP="$(cut -d/ -f2 <<<"$2")" -DEXTRA_PERCENT="$3"
+        -DOP="$(cut -d/ -f2 <<<"$2")" -DEXTRA_PERCENT="$3" -DFROM_WEIGHTS="$4"
 }
 
 # Each moved build has one more kernel than the last, linked ahead of the subset's.
@@ -37,10 +37,11 @@ build_all() {
     cp -a Makefile kernels harness "$work/tree"
     for i in 0 1 2 3; do
         cp "kernels/${added[i]}.c" "$work/tree/kernels/${added[i]%%_[a-z]*}_added$i.c"
-        make -C "$work/tree" build/libpackbench.so >&2
+        make --no-print-directory -C "$work/tree" build/libpackbench.so >&2
         install -D "$work/tree/build/libpackbench.so" "$work/moved$i/libpackbench.so"
-        plant "planted$i" "${victims[i]}" 3
-        plant "slowed$i" "${victims[i]}" 30
+        # In a call of the l1 size, starting again would itself cost more than 3%.
+        plant "planted$i" "${victims[i]}" 3 50000
+        plant "slowed$i" "${victims[i]}" 30 0
         install -D "$work/base/libpackbench.so" "$work/unchanged$i/libpackbench.so"
     done
     touch "$work/built"
@@ -57,10 +58,12 @@ tally() {
     jq -rs --arg set "$(basename "$1" .json)" '
         def count(f): map(select(f)) | length;
         def median: sort | .[length / 2 | floor];
+        def planted: .victim as $victim | [.results[] | select(.kernel == $victim).change_percent] | max;
         def accused(own): .victim as $victim
             | any(.results[]; .verdict == "slower" and (.kernel == $victim) == own);
         "\($set): \(length) comparisons, \(count(accused(false))) false alarms, " +
         "\(count(.status == 4)) could not tell, \(count(accused(true))) caught, " +
+        "planted change \(map(planted) | if any then median * 10 | round / 10 else 0 end)%, " +
         "median \(map(.seconds) | median * 10 | round / 10) s, longest \(map(.seconds) | max | ceil) s"' "$1"
 }
 
@@ -109,6 +112,7 @@ ask_compare_py() {
         (map(select(.aggregate_name == "median") | {(.name): .measurements[0].time}) | add) as $medians
         | {victim: $victim, seconds: 0, results: map(select(.utest.time_pvalue?) | {
             kernel: (.name | sub("/[^/]*$"; "")),
+            change_percent: (100 * $medians[.name + "_median"]),
             verdict: (if .utest.time_pvalue < 0.05 and $medians[.name + "_median"] > 0.02
                       then "slower" else "same" end)})}' "$work/diff.json" >>"$work/$1.json"
 }
