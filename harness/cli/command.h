@@ -49,13 +49,13 @@ const Command *command_find(const char *name); // NULL if there is none
 
 // Parsing, help, the manual page and completion all derive from the table of these.
 typedef struct {
-    OptionSet sets;           // 0 if every command takes it
     const char *name, *value; // as in --name VALUE
     const char *help;
-    size_t offset;       // where the parser puts it
-    const char *choices; // to complete, with spaces between; else `value` says what completes
+    OptionSet sets; // 0 if every command takes it
     char letter;
     bool repeatable;
+    size_t offset;       // where the parser puts it
+    const char *choices; // to complete, with spaces between; else `value` says what completes
 } Option;
 
 // The command's first option if `previous` is NULL, else its next; NULL after its last.

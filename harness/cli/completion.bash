@@ -7,6 +7,9 @@ _packbench() {
     [[ -z $2 && ${COMP_WORDS[COMP_CWORD]} == [=:] ]] && words+=("${COMP_WORDS[COMP_CWORD]}")
     mapfile -t answer < <("${1/#\~\//$HOME/}" --complete "${words[@]}" "$2" 2>/dev/null)
     COMPREPLY=("${answer[@]:1}")
+    # A lone match would close an open quote, so a pattern that can go on gets a second.
+    [[ ${COMP_WORDS[COMP_CWORD]} == [\'\"]* && ${COMPREPLY[*]} == */ && ${#COMPREPLY[@]} == 1 ]] &&
+        COMPREPLY+=("${COMPREPLY[0]}*")
     case ${answer[0]-} in
     files) compopt -o default ;;
     folders) compopt -o dirnames ;;

@@ -145,7 +145,7 @@ void print_completions(char **words) {
     else if (command_find(*words))
         offer_after_command(&offer, command_find(*words), words + 1);
     puts(offer.kind);
-    g_autofree const char **offered = (const char **)g_hash_table_get_keys_as_array(set, NULL);
-    for (const char **word = offered; *word; word++)
+    g_autofree gpointer *offered = g_hash_table_get_keys_as_array(set, NULL);
+    for (gpointer *word = offered; *word; word++)
         puts(*word);
 }

@@ -109,6 +109,6 @@ void print_manual_page(void) {
     roff_item("CC, CFLAGS",
               "The compiler, and more flags for it, for a .c file given to --kernel.");
     puts(".SH SEE ALSO");
-    roff_line("packbench.h documents how a program calls the kernels. Build it with the flags from "
+    roff_line("packbench.h documents how a program calls the kernels. The flags for it come from "
               "'pkg-config --cflags --libs packbench'.");
 }

@@ -111,7 +111,7 @@ setup() {
     done
 }
 
-@test "man and bash find the page and the completion" {
+@test "man finds the page, and bash loads the completion" {
     exits 0 env MANPATH="$prefix/share/man" man --warnings=w packbench
     holds "$output" "packbench $version"
     [[ -z $stderr ]]
