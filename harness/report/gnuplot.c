@@ -1,14 +1,10 @@
 #include "report/gnuplot.h"
 
-#include "runs/folder.h"
+#include "report/embed.h"
+#include "report/figures.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define EMBED(symbol, path)                                                                        \
-    __asm__(".pushsection .rodata\n" #symbol ": .incbin \"" path "\"\n.byte 0\n.popsection");      \
-    extern const char symbol[]                                                                     \
-        __attribute__((visibility("hidden"))) // NOLINT(bugprone-macro-parentheses)
 
 EMBED(style_script, "plots/style.gp");
 EMBED(bars_script, "plots/bars.gp");
@@ -23,7 +19,7 @@ unsigned colour_of_isa(const char *isa) {
     } colours[] = {{"scalar", 0x8c8c8c},   {"autoavx2", 0x8fcdf0},   {"avx2", 0x0072b2},
                    {"avx2vnni", 0x003f66}, {"autoavx512", 0xf5c869}, {"avx512bw", 0xe69f00},
                    {"avx512", 0xd55e00},   {"autoneon", 0x93dcc3},   {"neon", 0x009e73},
-                   {"neondot", 0x005c43},  {"ggml", 0x222222}};
+                   {"neondot", 0x005c43},  {"cuda", 0x76b900}, {"ggml", 0x222222}};
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
         if (strcmp(colours[i].isa, isa) == 0)
             return colours[i].colour;
@@ -34,10 +30,18 @@ Plot plot_new(void) {
     return (Plot){g_string_new(NULL), g_strv_builder_new()};
 }
 
-// gnuplot has no way to quote these, in a cell or in an argument.
+// gnuplot cannot quote these in a cell or an argument, and escapes too little for XML. It does pass
+// on hexadecimal entities.
 static char *plain_text(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
 static char *plain_text(const char *format, va_list arguments) {
-    return g_strdelimit(g_strdup_vprintf(format, arguments), "\t\r\n\"\\`", ' ');
+    g_autofree char *raw = g_strdup_vprintf(format, arguments), *text = printable_text(raw);
+    GString *plain = g_string_new(NULL);
+    for (const char *at = text; *at; at++)
+        if (strchr("\"'\\`&<>", *at))
+            g_string_append_printf(plain, "&#x%x;", (unsigned)*at);
+        else
+            g_string_append_c(plain, *at);
+    return g_string_free(plain, false);
 }
 
 void plot_cell(Plot *plot, const char *format, ...) {
@@ -103,6 +107,6 @@ bool plot_finish(Plot *plot, Script script, const char *name, GError **error) {
         return true;
     g_autofree char *svg = run_gnuplot(text, data, arguments, error);
     if (svg)
-        folder_add(name, svg, strlen(svg));
+        figure_add(name, svg);
     return svg != NULL;
 }

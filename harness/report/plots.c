@@ -1,6 +1,7 @@
 #include "report/plots.h"
 
 #include "report/bars.h"
+#include "report/figures.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -48,8 +49,7 @@ static bool plot_ranking(Rows work, const char *machine, GError **error) {
     g_autofree char *baseline = short_name(work, find_row(work, work.begin->baseline));
     g_autofree char *subject = g_strconcat("speedup over ", baseline, NULL);
     g_autofree char *title = title_of_work(work.begin, subject);
-    g_autofree char *name =
-        g_strdup_printf("ranking-%s-%s.svg", work.begin->family, work.begin->op);
+    g_autofree char *name = figure_name("ranking", work.begin->family, work.begin->op);
     const Captions captions = {title, machine,
                                "Whiskers: 95% interval. In brackets: share of the ceiling, a bare "
                                "loop on the same buffers.",
@@ -101,7 +101,7 @@ static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **
         plot_argument(
             &plot, "%" JSON_INTEGER_FORMAT,
             json_integer_value(json_object_get(json_object_get(run->facts, "caches"), levels[i])));
-    g_autofree char *name = g_strdup_printf("sizes-%s-%s.svg", work.begin->family, work.begin->op);
+    g_autofree char *name = figure_name("sizes", work.begin->family, work.begin->op);
     return plot_finish(&plot, LINES_SCRIPT, name, error);
 }
 
@@ -172,7 +172,7 @@ static bool plot_versus(Rows family, const char *machine, GError **error) {
     }
     g_autofree char *title =
         g_strdup_printf("%s against %s, for each instruction set", formats[0], formats[1]);
-    g_autofree char *name = g_strdup_printf("versus-%s.svg", family.begin->family);
+    g_autofree char *name = figure_name("versus", family.begin->family, NULL);
     const Captions captions = {title, machine,
                                "Billions of weights a second. Whiskers: 95% interval.", NULL, 0};
     return bars_finish(&bars, &captions, name, error);

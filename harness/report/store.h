@@ -2,10 +2,15 @@
 
 #include "runs/run.h"
 
+typedef void Printer(const void *subject, Style style, FILE *out);
+
 // These add to the open folder.
 void store_tables(const Run *run, const Table *samples);
-void note_missing_plots(Run *run, const GError *error);
+void store_documents(Printer *print, const void *subject); // report.md and report.html; plot first
 
-// Adds the tables, the Markdown report and the plots to the open folder. If gnuplot cannot draw,
-// says so on standard error and among the run's warnings, and adds the rest.
-void store_run(Run *run, const Table *samples);
+void warn_of_missing_plots(const GError *error); // on standard error
+void note_missing_plots(Run *run, const GError *error); // and among the run's warnings
+
+// Adds the plots and the documents. If gnuplot cannot draw, notes that, and adds the rest.
+void store_report(Run *run);
+void store_run(Run *run, const Table *samples); // the tables too

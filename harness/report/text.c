@@ -1,8 +1,8 @@
 #include "report/text.h"
 
-#include <math.h>
+#include "report/figures.h"
 
-enum { WIDTH = 80 };
+#include <math.h>
 
 char *format_bytes(int64_t bytes) {
     const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
@@ -26,38 +26,19 @@ char *short_name(Rows work, const Row *row) {
 
 char *describe_machine(const Run *run) {
     const json_t *ggml = json_object_get(json_object_get(run->facts, "sources"), "ggml");
-    const char *compiler = run_fact(run, "build", "compiler");
-    return g_strconcat(run_fact(run, "cpu", "name"), ", ", compiler, ggml ? ", ggml " : NULL,
-                       json_string_value(json_object_get(ggml, "version")), NULL);
+    const char *const parts[][2] = {{", ", run_fact(run, "gpu", "name")},
+                                    {", ", run_fact(run, "build", "compiler")},
+                                    {", ggml ", json_string_value(json_object_get(ggml, "version"))}};
+    GString *text = g_string_new(run_fact(run, "cpu", "name"));
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i][1])
+            g_string_append_printf(text, "%s%s", parts[i][0], parts[i][1]);
+    return g_string_free(text, false);
 }
 
-void print_heading(const char *text, Style style, FILE *out) {
-    if (style == AS_MARKDOWN) {
-        fputs("\n## ", out);
-        print_markdown_text(text, out);
-        fputs("\n\n", out);
-    } else {
-        fprintf(out, "\n%s\n", text);
-    }
-}
-
-void print_paragraph(const char *text, Style style, FILE *out) {
-    if (style == AS_MARKDOWN) {
-        fputc('\n', out);
-        print_markdown_text(text, out);
-        fputc('\n', out);
-        return;
-    }
-    g_auto(GStrv) words = g_strsplit(text, " ", 0);
-    int column = 0;
-    for (char **word = words; *word; word++) {
-        if (column && column + 1 + (int)strlen(*word) > WIDTH) {
-            fputc('\n', out);
-            column = 0;
-        }
-        column += fprintf(out, "%s%s", column ? " " : "", *word);
-    }
-    fputc('\n', out);
+char *describe_origin(const Run *run) {
+    return g_strdup_printf("%.10s %s", json_string_value(json_object_get(run->facts, "date")),
+                           run_fact(run, "build", "commit"));
 }
 
 #define add_measured(table, format, value)                                                         \
@@ -122,15 +103,13 @@ static void print_group(const Run *run, Rows group, Style style, FILE *out) {
     }
     g_autofree char *title = describe_group(group.begin);
     print_heading(title, style, out);
-    table_print(table, style, out);
+    print_table(table, style, out);
     for (const Row *row = group.begin; row < group.end; row++) {
         if (isnan(row->repack_ns_per_weight))
             continue;
         g_autofree char *name = short_name(group, row);
         g_autofree char *rate = format_figure(1 / row->repack_ns_per_weight);
-        g_autofree char *note =
-            g_strdup_printf("%s first repacks the weights, once, at %s Gw/s in cache.", name, rate);
-        print_paragraph(note, style, out);
+        print_sentence(style, out, "%s first repacks the weights, once, at %s Gw/s in cache.", name, rate);
     }
 }
 
@@ -149,10 +128,14 @@ static void print_winners(const Run *run, Style style, FILE *out) {
         sizes_differ |= work.begin->size != smallest || work.end[-1].size != largest;
         several_sizes |= work.begin->size != work.end[-1].size;
     }
-    g_autofree char *columns = g_strconcat(
-        "winners,in ", sizes_differ ? "the smallest set" : smallest, ",>speedup",
-        several_sizes ? ",in " : NULL, sizes_differ ? "the largest" : largest, ",>speedup", NULL);
-    g_autoptr(Table) table = table_new(columns);
+    g_autoptr(Table) table = table_new("winners");
+    const char *const sizes[] = {sizes_differ ? "the smallest set" : smallest,
+                                 sizes_differ ? "the largest" : largest};
+    for (int i = 0; i <= several_sizes; i++) {
+        g_autofree char *column = g_strconcat("in ", sizes[i], NULL);
+        table_add_column(table, column);
+        table_add_column(table, ">speedup");
+    }
     for (rest = run_rows(run); take_work(&rest, &work);) {
         table_printf(table, "%s %s", work.begin->family, work.begin->op);
         take_group(&work, &first);
@@ -163,38 +146,128 @@ static void print_winners(const Run *run, Style style, FILE *out) {
             add_winner(table, last);
     }
     fputc('\n', out);
-    table_print(table, style, out);
+    print_table(table, style, out);
 }
 
-static void print_facts(const Run *run, const char *key, const char *prefix, FILE *out) {
-    const json_t *list = json_object_get(run->facts, key);
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        g_autofree char *text =
-            g_strconcat(prefix, json_string_value(json_array_get(list, i)), NULL);
-        print_paragraph(text, AS_MARKDOWN, out);
+static char *describe_win(Rows group) {
+    g_autofree char *name = short_name(group, group.begin);
+    g_autofree char *baseline = short_name(group, find_row(group, group.begin->baseline));
+    g_autofree char *speedup = format_figure(group.begin->speedup);
+    if (group.begin->kernel == group.begin->baseline)
+        return g_strdup_printf("nothing beats %s in %s", name, group.begin->size);
+    return g_strdup_printf("%s is %sx as fast as %s in %s", name, speedup, baseline,
+                           group.begin->size);
+}
+
+static void print_headline(const Run *run, Style style, FILE *out) {
+    Rows rest = run_rows(run), group, best = {0};
+    guint groups = 0, gains = 0;
+    for (; take_group(&rest, &group); groups++) {
+        gains += find_row(group, group.begin->baseline)->rank != group.begin->rank;
+        if (!best.begin || group.begin->speedup > best.begin->speedup)
+            best = group;
     }
+    if (!best.begin)
+        return;
+    g_autofree char *win = describe_win(best);
+    g_autofree char *tally = g_strdup_printf(
+        "A kernel beats the baseline in %u of %u groups. The largest gain is in ", gains, groups);
+    g_autofree char *text = g_strdup_printf("%s%s %s: %s.", groups > 1 && gains ? tally : "",
+                                            best.begin->family, best.begin->op, win);
+    print_answer(gains ? text : "No kernel beats its baseline.", style, out);
 }
 
-void print_report(const Run *run, Style style, FILE *out) {
-    g_autofree char *machine = describe_machine(run);
-    if (style == AS_MARKDOWN)
-        fputs("# packbench\n", out);
-    print_paragraph(machine, style, out);
+static void print_facts(const Run *run, const char *key, const char *prefix, Style style,
+                        FILE *out) {
+    const json_t *list = json_object_get(run->facts, key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        print_sentence(style, out, "%s%s", prefix, json_string_value(json_array_get(list, i)));
+}
+
+static void print_key(Style style, FILE *out) {
     print_paragraph(
         "Gw/s is billions of weights a second. Speedups are over each group's baseline, with a 95% "
         "interval; = marks a tie. Ceiling is the share of a bare loop's speed.",
         style, out);
-    if (style == AS_MARKDOWN) {
-        print_facts(run, "warnings", "", out);
-        print_facts(run, "wrong_kernels", "Wrong, and so not ranked: ", out);
-        print_winners(run, style, out);
-    }
-    Rows rest = run_rows(run), group;
-    while (take_group(&rest, &group))
+}
+
+static void print_groups(const Run *run, Rows rest, Style style, FILE *out) {
+    for (Rows group; take_group(&rest, &group);)
         print_group(run, group, style, out);
-    if (style == AS_TEXT) {
-        print_winners(run, style, out);
-        if (caveat_in(run_rows(run)))
-            print_paragraph(caveat_in(run_rows(run)), style, out);
+}
+
+static void print_folded_work(const Run *run, Rows work, FILE *out) {
+    const char *family = work.begin->family, *op = work.begin->op;
+    Rows rest = work, smallest;
+    take_group(&rest, &smallest);
+    g_autofree char *heading = g_strconcat(family, " ", op, NULL), *gist = describe_win(smallest);
+    g_autofree char *ranking = figure_name("ranking", family, op);
+    g_autofree char *sizes = figure_name("sizes", family, op);
+    print_fold(heading, gist, AS_HTML, out);
+    print_figure(ranking, "Speedups at each size", AS_HTML, out);
+    print_figure(sizes, "Throughput by working set", AS_HTML, out);
+    print_groups(run, work, AS_HTML, out);
+    print_fold_end(AS_HTML, out);
+}
+
+static void print_folded_works(const Run *run, FILE *out) {
+    print_heading("Plots and full rankings", AS_HTML, out);
+    Rows rest = run_rows(run), taken;
+    while (take_work(&rest, &taken))
+        print_folded_work(run, taken, out);
+    for (rest = run_rows(run); take_family(&rest, &taken);) {
+        g_autofree char *versus = figure_name("versus", taken.begin->family, NULL);
+        if (!figure_exists(versus))
+            continue;
+        print_fold(taken.begin->family, "its two formats, side by side", AS_HTML, out);
+        print_figure(versus, "Both formats, for each instruction set", AS_HTML, out);
+        print_fold_end(AS_HTML, out);
     }
+}
+
+static void print_document(const Run *run, Style style, FILE *out) {
+    g_autofree char *machine = describe_machine(run), *origin = describe_origin(run);
+    print_title("packbench", style, out);
+    print_sentence(style, out, "%s; %s", machine, origin);
+    print_headline(run, style, out);
+    print_facts(run, "wrong_kernels", "Wrong, and so not ranked: ", style, out);
+    if (caveat_in(run_rows(run)))
+        print_paragraph(caveat_in(run_rows(run)), style, out);
+    print_winners(run, style, out);
+    print_key(style, out);
+    print_facts(run, "warnings", "", style, out);
+    if (style == AS_HTML)
+        print_folded_works(run, out);
+    else
+        print_groups(run, run_rows(run), style, out);
+    print_ending(style, out);
+}
+
+static void print_for_terminal(const Run *run, FILE *out) {
+    g_autofree char *machine = describe_machine(run);
+    print_paragraph(machine, AS_TEXT, out);
+    print_key(AS_TEXT, out);
+    print_groups(run, run_rows(run), AS_TEXT, out);
+    print_winners(run, AS_TEXT, out);
+    if (caveat_in(run_rows(run)))
+        print_paragraph(caveat_in(run_rows(run)), AS_TEXT, out);
+}
+
+static void print_summary(const Run *run, Style style, FILE *out) {
+    g_autoptr(Table) summary = run_summary(run);
+    if (style == AS_CSV) {
+        table_print(summary, style, out);
+        return;
+    }
+    json_auto_t *whole = json_pack("{s:O, s:o}", "run", run->facts, "results", table_to_json(summary));
+    print_json(whole, out);
+}
+
+void print_report(const Run *run, Style style, FILE *out) {
+    if (style == AS_CSV || style == AS_JSON)
+        print_summary(run, style, out);
+    else if (style == AS_TEXT)
+        print_for_terminal(run, out);
+    else
+        print_document(run, style, out);
 }
