@@ -24,6 +24,7 @@ stats DATA using (Titles[int($1) + 1] = strcol(10), 0) nooutput
 eval BEGIN
 set label 4 AXIS at screen x(EDGE), y(HEIGHT - 16 - FOOT) font ",11" textcolor rgb "#666666"
 set multiplot
+set key noautotitle
 unset key
 unset xtics
 set border 2 linecolor rgb "#999999"

@@ -20,7 +20,6 @@ array Colours[SERIES]
 array Markers[SERIES]
 array Labels[SERIES]
 stats DATA using (s = int($1) + 1, Colours[s] = int($4), Markers[s] = int($5), Labels[s] = strcol(6), 0) nooutput
-array Shapes[10] = [7, 5, 9, 13, 11, 6, 4, 8, 12, 10]
 
 eval BEGIN
 set lmargin at screen x(80)
@@ -55,4 +54,4 @@ do for [level = 1:3] {
 
 plot for [s = 1:SERIES] DATA using ($1 == s - 1 ? $2 : NaN):3 title Labels[s] with linespoints \
     linewidth 1.8 dashtype 1 + (Markers[s] == 0) linecolor rgb Colours[s] \
-    pointtype (Markers[s] ? Shapes[(Markers[s] - 1) % 10 + 1] : -1) pointsize 0.8
+    pointtype (Markers[s] ? shape(Markers[s]) : -1) pointsize 0.8

@@ -24,6 +24,9 @@ BEGIN = 'set terminal svg size WIDTH, HEIGHT dynamic noenhanced font "sans-serif
 x(pixels) = real(pixels) / WIDTH
 y(pixels) = 1 - real(pixels) / HEIGHT
 
+array Shapes[10] = [7, 5, 9, 13, 11, 6, 4, 8, 12, 10]
+shape(marker) = Shapes[(int(marker) - 1) % 10 + 1]
+
 set pointintervalbox 0 # or gnuplot 6 blanks a disc behind each error bar
 set style line 100 linecolor rgb "#e6e6e6" linewidth 1
 set tics nomirror out scale 0.5 textcolor rgb "#333333"

@@ -17,5 +17,5 @@ void print_table(const Table *table, Style style, FILE *out);
 void print_fold(const char *heading, const char *gist, Style style, FILE *out);
 void print_fold_end(Style style, FILE *out);
 
-// A cell that ends so is shown as the best of its kind.
-#define BEST_MARK " *"
+// A cell that starts so is shown as the best of its kind.
+#define BEST_MARK "* "

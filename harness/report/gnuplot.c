@@ -9,6 +9,7 @@
 EMBED(style_script, "plots/style.gp");
 EMBED(bars_script, "plots/bars.gp");
 EMBED(lines_script, "plots/lines.gp");
+EMBED(panels_script, "plots/panels.gp");
 
 // Okabe and Ito's palette, which colour-blind readers can tell apart; tiers are shades of their
 // ISA.
@@ -19,11 +20,19 @@ unsigned colour_of_isa(const char *isa) {
     } colours[] = {{"scalar", 0x8c8c8c},   {"autoavx2", 0x8fcdf0},   {"avx2", 0x0072b2},
                    {"avx2vnni", 0x003f66}, {"autoavx512", 0xf5c869}, {"avx512bw", 0xe69f00},
                    {"avx512", 0xd55e00},   {"autoneon", 0x93dcc3},   {"neon", 0x009e73},
-                   {"neondot", 0x005c43},  {"cuda", 0x76b900}, {"ggml", 0x222222}};
+                   {"neondot", 0x005c43},  {"cuda", 0x76b900},       {"ggml", 0x222222}};
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
         if (strcmp(colours[i].isa, isa) == 0)
             return colours[i].colour;
     return 0xcc79a7;
+}
+
+int marker_of(const GPtrArray *kernels, guint index) {
+    int marker = 1;
+    for (guint earlier = 0; earlier < index; earlier++)
+        marker += ((const Row *)kernels->pdata[earlier])->isa ==
+                  ((const Row *)kernels->pdata[index])->isa;
+    return marker;
 }
 
 Plot plot_new(void) {
@@ -98,8 +107,10 @@ static char *run_gnuplot(const char *script, const char *data, char **arguments,
 }
 
 bool plot_finish(Plot *plot, Script script, const char *name, GError **error) {
-    g_autofree char *text =
-        g_strconcat(style_script, script == BARS_SCRIPT ? bars_script : lines_script, NULL);
+    const char *const scripts[] = {[BARS_SCRIPT] = bars_script,
+                                   [LINES_SCRIPT] = lines_script,
+                                   [PANELS_SCRIPT] = panels_script};
+    g_autofree char *text = g_strconcat(style_script, scripts[script], NULL);
     g_autofree char *data = g_string_free(plot->data, false);
     g_auto(GStrv) arguments = g_strv_builder_end(plot->arguments);
     g_strv_builder_unref(plot->arguments);

@@ -30,7 +30,7 @@ void html_end(FILE *out) {
 }
 
 static const char *tone_of(const char *text) {
-    if (g_str_has_suffix(text, BEST_MARK))
+    if (g_str_has_prefix(text, BEST_MARK))
         return "best";
     if (g_strv_contains((const char *const[]){"slower", "wrong", "vanished", NULL}, text))
         return "worse";

@@ -81,9 +81,7 @@ static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **
     int label_length = (int)strlen("ceiling");
     for (guint k = 0; k < kernels->len; k++, series++) {
         const Row *kernel = kernels->pdata[k];
-        int marker = 1; // tells apart the kernels of one colour
-        for (guint earlier = 0; earlier < k; earlier++)
-            marker += ((const Row *)kernels->pdata[earlier])->isa == kernel->isa;
+        const int marker = marker_of(kernels, k);
         g_autofree char *label = short_name(work, kernel);
         label_length = MAX(label_length, (int)strlen(label));
         for (const Row *row = work.begin; row < work.end; row++)

@@ -28,8 +28,7 @@ void warn_of_missing_plots(const GError *error) {
 
 void note_missing_plots(Run *run, const GError *error) {
     warn_of_missing_plots(error);
-    json_array_append_new(json_object_get(run->facts, "warnings"),
-                          json_string("Plots are missing: gnuplot could not draw them."));
+    json_array_append_new(json_object_get(run->facts, "warnings"), json_string(PLOTS_ARE_MISSING));
 }
 
 static void print_run(const void *run, Style style, FILE *out) {

@@ -26,9 +26,10 @@ char *short_name(Rows work, const Row *row) {
 
 char *describe_machine(const Run *run) {
     const json_t *ggml = json_object_get(json_object_get(run->facts, "sources"), "ggml");
-    const char *const parts[][2] = {{", ", run_fact(run, "gpu", "name")},
-                                    {", ", run_fact(run, "build", "compiler")},
-                                    {", ggml ", json_string_value(json_object_get(ggml, "version"))}};
+    const char *const parts[][2] = {
+        {", ", run_fact(run, "gpu", "name")},
+        {", ", run_fact(run, "build", "compiler")},
+        {", ggml ", json_string_value(json_object_get(ggml, "version"))}};
     GString *text = g_string_new(run_fact(run, "cpu", "name"));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i][1])
@@ -36,15 +37,19 @@ char *describe_machine(const Run *run) {
     return g_string_free(text, false);
 }
 
-char *describe_origin(const Run *run) {
-    return g_strdup_printf("%.10s %s", json_string_value(json_object_get(run->facts, "date")),
-                           run_fact(run, "build", "commit"));
+GDateTime *date_of(const Run *run) {
+    g_autoptr(GDateTime) date =
+        g_date_time_new_from_iso8601(json_string_value(json_object_get(run->facts, "date")), NULL);
+    return g_date_time_to_utc(date);
 }
 
-#define add_measured(table, format, value)                                                         \
-    (isnan(value) ? table_text(table, NULL) : table_printf(table, format, value))
+char *describe_origin(const Run *run) {
+    g_autoptr(GDateTime) date = date_of(run);
+    g_autofree char *minute = g_date_time_format(date, "%F %R");
+    return g_strconcat(minute, " ", run_fact(run, "build", "commit"), NULL);
+}
 
-static void add_figure(Table *table, double value, const char *unit) {
+void add_figure(Table *table, double value, const char *unit) {
     g_autofree char *figure = format_figure(value);
     table_printf(table, "%s%s", isnan(value) ? "" : figure, isnan(value) ? "" : unit);
 }
@@ -109,7 +114,8 @@ static void print_group(const Run *run, Rows group, Style style, FILE *out) {
             continue;
         g_autofree char *name = short_name(group, row);
         g_autofree char *rate = format_figure(1 / row->repack_ns_per_weight);
-        print_sentence(style, out, "%s first repacks the weights, once, at %s Gw/s in cache.", name, rate);
+        print_sentence(style, out, "%s first repacks the weights, once, at %s Gw/s in cache.", name,
+                       rate);
     }
 }
 
@@ -177,8 +183,7 @@ static void print_headline(const Run *run, Style style, FILE *out) {
     print_answer(gains ? text : "No kernel beats its baseline.", style, out);
 }
 
-static void print_facts(const Run *run, const char *key, const char *prefix, Style style,
-                        FILE *out) {
+void print_facts(const Run *run, const char *key, const char *prefix, Style style, FILE *out) {
     const json_t *list = json_object_get(run->facts, key);
     for (size_t i = 0; i < json_array_size(list); i++)
         print_sentence(style, out, "%s%s", prefix, json_string_value(json_array_get(list, i)));
@@ -259,7 +264,8 @@ static void print_summary(const Run *run, Style style, FILE *out) {
         table_print(summary, style, out);
         return;
     }
-    json_auto_t *whole = json_pack("{s:O, s:o}", "run", run->facts, "results", table_to_json(summary));
+    json_auto_t *whole =
+        json_pack("{s:O, s:o}", "run", run->facts, "results", table_to_json(summary));
     print_json(whole, out);
 }
 

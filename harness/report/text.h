@@ -4,15 +4,26 @@
 #include "report/document.h"
 #include "runs/run.h"
 
+#include <math.h>
+
 // The terminal shows the winners last, where the eye is; a document shows them first. CSV and
 // JSON are the summary.
 void print_report(const Run *run, Style style, FILE *out);
+
+// A paragraph for each item of the list `key` in run.json.
+void print_facts(const Run *run, const char *key, const char *prefix, Style style, FILE *out);
 
 char *describe_machine(const Run *run); // the CPU, any GPU, the compiler and any ggml, in one line
 char *format_bytes(int64_t bytes);
 char *format_figure(double value); // about three digits, never an exponent
 
-char *describe_origin(const Run *run); // its day and commit
+char *describe_origin(const Run *run); // its day, minute (UTC) and commit
+GDateTime *date_of(const Run *run);
+
+// Cells that are empty for NAN.
+void add_figure(Table *table, double value, const char *unit);
+#define add_measured(table, format, value)                                                         \
+    (isnan(value) ? table_text(table, NULL) : table_printf(table, format, value))
 
 // What tells a row from the others of its `work`: its variant, and its format if they have several.
 char *short_name(Rows work, const Row *row);

@@ -121,12 +121,18 @@ static bool move_files_up(void) {
     return rmdir(open_folder.staging) == 0;
 }
 
-void folder_commit(const json_t *facts) {
+static void add_facts(const json_t *facts) {
     json_auto_t *stored = json_deep_copy(facts);
-    json_object_set_new(stored, "rows", g_steal_pointer(&open_folder.row_counts));
+    json_object_set(stored, "rows", open_folder.row_counts);
     Draft draft;
     print_json(stored, draft_begin(&draft));
     folder_add_draft("run.json", &draft);
+}
+
+void folder_commit(const json_t *facts) {
+    if (facts)
+        add_facts(facts);
+    json_decref(g_steal_pointer(&open_folder.row_counts));
     if (open_folder.existed ? !move_files_up() : rename(open_folder.staging, open_folder.path) != 0)
         fail("cannot finish '%s': something else was written there meanwhile", open_folder.path);
     g_clear_pointer(&open_folder.staging, g_free);

@@ -11,7 +11,9 @@ char *folder_choose(const char *wanted, const char *prefix);
 void folder_begin(const char *path);
 void folder_add(const char *name, const char *contents, size_t bytes);
 void folder_add_table(const char *name, const Table *table);
-void folder_commit(const json_t *facts); // adds them as run.json, with each table's row count
+
+// Adds `facts` as run.json, with each table's row count. With NULL, the folder is not a run.
+void folder_commit(const json_t *facts);
 
 // Collects text for folder_add.
 typedef struct {

@@ -47,7 +47,7 @@ build_mock() {
         timed q4_0/dot/scalar_bias --ggml "$library" -o "$style" --dir "$style"
         holds "$output" "This ggml was built without"
     done
-    for file in table/{run.json,report.md,summary.csv} table/*.svg; do
+    for file in table/{run.json,report.md,report.html,summary.csv} table/*.svg; do
         holds "$(<"$file")" "This ggml was built without"
     done
 }

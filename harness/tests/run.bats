@@ -8,7 +8,7 @@ pair='tq1_0/dot/scalar_*'
 
 assert_whole() {
     jq -e '.format_version == 1' "$1/run.json"
-    [[ -s $1/summary.csv && -s $1/samples.csv && -s $1/report.md ]]
+    [[ -s $1/summary.csv && -s $1/samples.csv && -s $1/report.md && -s $1/report.html ]]
     [[ -z $(find . -name '.partial-*') ]]
 }
 
