@@ -250,7 +250,7 @@ static void add_rates(Table *table, const Contest *contest, guint setting, const
     }
 }
 
-void print_contest(const Contest *contest, Style style, FILE *out) {
+void print_contest(const Contest *contest, bool unfolded, Style style, FILE *out) {
     const Work *work = contest->work;
     g_autoptr(Table) table = table_new("size,kernel");
     for (guint c = 0; c < shown_computers(contest->computers); c++) {
@@ -273,7 +273,7 @@ void print_contest(const Contest *contest, Style style, FILE *out) {
                contest->turns_on_machine ? "the winner changes with the machine"
                : contest->turns_on_size  ? "the winner changes with the size"
                                          : "one winner",
-               style, out);
+               unfolded, style, out);
     print_figure(figure, "The winner on each machine", style, out);
     print_table(table, style, out);
     print_fold_end(style, out);

@@ -100,12 +100,13 @@ void print_table(const Table *table, Style style, FILE *out) {
         table_print(table, style, out);
 }
 
-void print_fold(const char *heading, const char *gist, Style style, FILE *out) {
+void print_fold(const char *heading, const char *gist, bool unfolded, Style style, FILE *out) {
     if (style != AS_HTML) {
         print_heading(heading, style, out);
         return;
     }
-    html_text("<details>\n<summary><b>", heading, "</b>", out);
+    fputs(unfolded ? "<details open>\n" : "<details>\n", out);
+    html_text("<summary><b>", heading, "</b>", out);
     html_text(" <span>", gist, "</span></summary>\n", out);
 }
 

@@ -14,7 +14,8 @@ void print_answer(const char *text, Style style, FILE *out); // a paragraph that
 void print_table(const Table *table, Style style, FILE *out);
 
 // Details under a heading. A page shows the heading and the gist, and unfolds on a click.
-void print_fold(const char *heading, const char *gist, Style style, FILE *out);
+enum { FEW_FOLDS = 3 }; // so few that all may as well start unfolded
+void print_fold(const char *heading, const char *gist, bool unfolded, Style style, FILE *out);
 void print_fold_end(Style style, FILE *out);
 
 // A cell that starts so is shown as the best of its kind.

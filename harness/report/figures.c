@@ -42,7 +42,7 @@ void print_figure(const char *name, const char *description, Style style, FILE *
         html_svg(svg, ++shown, description, out);
     } else if (svg && style == AS_MARKDOWN) {
         g_autofree char *file = file_name_of(name);
-        fprintf(out, "\n![%s](%s)\n", description, file);
+        fprintf(out, "\n![%s](%s)\n\n", description, file);
     }
 }
 

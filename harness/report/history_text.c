@@ -48,16 +48,41 @@ Table *events_table(const GArray *events) {
     return table;
 }
 
+static const Event *events_end(const History *history) {
+    return history->events->len ? &g_array_index(history->events, Event, history->events->len)
+                                : NULL;
+}
+
+// Where those of the latest run begin.
+static const Event *latest_events(const History *history) {
+    const Event *event = events_end(history);
+    for (guint left = history->events->len; left && event[-1].run == latest_run(history->computer);
+         left--)
+        event--;
+    return event;
+}
+
+static void describe_worst(const History *history, GString *text) {
+    const Event *worst = NULL;
+    for (const Event *event = latest_events(history); event < events_end(history); event++)
+        worst = !worst || newest_and_worst_first(event, worst) < 0 ? event : worst;
+    if (worst && worst->setting)
+        g_string_append_printf(text, " %s takes %.0f%% %s time in %s.", worst->kernel,
+                               100 * fabs(worst->change), worst->change > 0 ? "more" : "less",
+                               worst->setting->label);
+    else if (worst && worst->fate < SAME)
+        g_string_append_printf(text, " %s is %s.", worst->kernel,
+                               worst->fate == VANISHED ? "no longer timed" : "wrong");
+}
+
 // "1 kernel slower, 2 new", or "" if the latest run brought no change.
 static char *tally_latest(const History *history) {
     GString *tally = g_string_new(NULL);
     for (Fate fate = 0; fate < FATE_COUNT; fate++) {
         g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
-        for (guint i = 0; i < history->events->len; i++) {
-            const Event *event = &g_array_index(history->events, Event, i);
-            if (event->fate == fate && event->run == latest_run(history->computer))
+        for (const Event *event = latest_events(history); event < events_end(history); event++)
+            if (event->fate == fate)
                 g_hash_table_add(kernels, (void *)(uintptr_t)event->kernel);
-        }
         const guint count = g_hash_table_size(kernels);
         if (count)
             g_string_append_printf(tally, "%s%u %s%s", tally->len ? ", " : "", count,
@@ -87,6 +112,7 @@ void print_history_answer(const History *history, bool among_others, Style style
     g_string_printf(text, "The latest run%s%s (%s): %s.", among_others ? " on " : "",
                     among_others ? computer->label : "", latest_run(computer)->origin,
                     *tally ? tally : nothing);
+    describe_worst(history, text);
     if (!isnan(history->common_change))
         g_string_append_printf(text, " The median kernel's time moved by %+.1f%%.",
                                100 * history->common_change);
@@ -160,16 +186,15 @@ void print_events(const GArray *events, bool among_others, Style style, FILE *ou
                    event < end ? "changes.csv has the rest. " : "");
 }
 
-// Returns how many changes are marked in it.
-static guint add_series(Table *table, const History *history, const GArray *series) {
+// Returns whether it ever changed.
+static bool add_series(Table *table, const History *history, const GArray *series) {
     const Point *first = &g_array_index(series, Point, 0), *latest = first + series->len - 1;
     const Point *changed = NULL;
     double lowest = INFINITY, highest = 0;
-    guint changes = 0;
     for (const Point *point = first; point <= latest; point++) {
         lowest = fmin(lowest, point->row->gweights_per_s);
         highest = fmax(highest, point->row->gweights_per_s);
-        changes += point->fate != SAME;
+
         changed = point->fate != SAME ? point : changed;
     }
     const double rates[] = {first->row->gweights_per_s, latest->row->gweights_per_s, lowest,
@@ -183,13 +208,21 @@ static guint add_series(Table *table, const History *history, const GArray *seri
     table_text(table, changed ? fate_name(end != SAME ? end : changed->fate) : NULL);
     const Stored *when = changed ? history->computer->runs->pdata[changed->run] : NULL;
     table_printf(table, "%s%s", end != SAME ? "after " : "", when ? when->origin : "");
-    return changes + (end != SAME);
+    return changed != NULL;
 }
 
-void print_history_of_work(const History *history, const Work *work, Style style, FILE *out) {
+static bool changed_last_time(const History *history, const Work *work) {
+    bool changed = false;
+    for (const Event *event = latest_events(history); event < events_end(history); event++)
+        changed |= g_hash_table_contains(work->names, event->kernel) != 0;
+    return changed;
+}
+
+void print_history_of_work(const History *history, const Work *work, bool unfolded, Style style,
+                           FILE *out) {
     g_autoptr(Table) table =
         table_new("kernel,size,>first Gw/s,>latest,>lowest,>highest,>runs,last change,in run");
-    guint changes = 0;
+    bool changed = false;
     for (guint k = 0; k < work->kernels->len; k++) {
         const Row *kernel = work->kernels->pdata[k];
         g_autofree char *name = name_in_work(work, kernel);
@@ -200,14 +233,18 @@ void print_history_of_work(const History *history, const Work *work, Style style
                 continue;
             table_text(table, name);
             table_text(table, setting->label);
-            changes += add_series(table, history, series);
+            changed |= add_series(table, history, series);
         }
     }
     if (!table->cells->len)
         return;
     g_autofree char *title = title_of(work), *figure = history_figure(history, work);
-    g_autofree char *gist = changes ? g_strdup_printf("%u marked", changes) : g_strdup("no change");
-    print_fold(title, gist, style, out);
+    const bool is_news = changed_last_time(history, work);
+    print_fold(title,
+               is_news   ? "changed in the latest run"
+               : changed ? "changed earlier"
+                         : "no change",
+               unfolded || is_news, style, out);
     print_figure(figure, "Each kernel, run by run", style, out);
     print_table(table, style, out);
     print_fold_end(style, out);

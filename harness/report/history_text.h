@@ -10,4 +10,5 @@ Table *events_table(const GArray *events);        // changes.csv
 void print_history_answer(const History *history, bool among_others, Style style, FILE *out);
 void print_events(const GArray *events, bool among_others, Style style, FILE *out);
 
-void print_history_of_work(const History *history, const Work *work, Style style, FILE *out);
+void print_history_of_work(const History *history, const Work *work, bool unfolded, Style style,
+                           FILE *out);

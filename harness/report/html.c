@@ -5,6 +5,8 @@
 
 EMBED(style_sheet, "harness/report/page.css");
 
+enum { LONGEST_UNWRAPPED = 48 };
+
 // Below this share of its own width a plot cannot be read, so a narrow page scrolls it.
 static const double least_scale = 0.8;
 
@@ -29,7 +31,9 @@ void html_end(FILE *out) {
     fputs("</body>\n</html>\n", out);
 }
 
-static const char *tone_of(const char *text) {
+static const char *class_of(const char *text) {
+    if (strlen(text) > LONGEST_UNWRAPPED)
+        return "prose";
     if (g_str_has_prefix(text, BEST_MARK))
         return "best";
     if (g_strv_contains((const char *const[]){"slower", "wrong", "vanished", NULL}, text))
@@ -43,7 +47,7 @@ void html_table(const Table *table, FILE *out) {
     for (guint i = 0; i < columns + table->cells->len; i++) {
         g_autofree char *text = printable_at(table, i);
         g_autofree char *classes =
-            g_strconcat(aligns_right(table, i % columns) ? "figure " : "", tone_of(text), NULL);
+            g_strconcat(aligns_right(table, i % columns) ? "figure " : "", class_of(text), NULL);
         fprintf(out, "%s<%s", i % columns ? "" : "<tr>", i < columns ? "th" : "td");
         if (*g_strchomp(classes))
             fprintf(out, " class=\"%s\"", classes);

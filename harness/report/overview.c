@@ -85,7 +85,7 @@ static void print_contests(const GPtrArray *contests, Style style, FILE *out) {
     print_paragraph("Billions of weights a second; * marks the fastest, and any that tie with it.",
                     style, out);
     for (guint i = 0; i < contests->len; i++)
-        print_contest(contests->pdata[i], style, out);
+        print_contest(contests->pdata[i], contests->len <= FEW_FOLDS, style, out);
 }
 
 static void print_histories(const Overview *overview, Style style, FILE *out) {
@@ -97,7 +97,7 @@ static void print_histories(const Overview *overview, Style style, FILE *out) {
                         history->computer->label, NULL);
         print_heading(heading, style, out);
         for (guint w = 0; w < works->len; w++)
-            print_history_of_work(history, works->pdata[w], style, out);
+            print_history_of_work(history, works->pdata[w], works->len <= FEW_FOLDS, style, out);
     }
     if (overview->histories->len > MOST_FULL_HISTORIES)
         print_paragraph("For another machine's history, report on its runs alone.", style, out);

@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include "report/figures.h"
+#include "runs/statistics.h"
 
 #include <math.h>
 
@@ -166,21 +167,27 @@ static char *describe_win(Rows group) {
 }
 
 static void print_headline(const Run *run, Style style, FILE *out) {
+    g_autofree double *wins = g_new(double, run->rows->len);
     Rows rest = run_rows(run), group, best = {0};
     guint groups = 0, gains = 0;
-    for (; take_group(&rest, &group); groups++) {
+    while (take_group(&rest, &group)) {
+        wins[groups++] = group.begin->speedup;
         gains += find_row(group, group.begin->baseline)->rank != group.begin->rank;
         if (!best.begin || group.begin->speedup > best.begin->speedup)
             best = group;
     }
-    if (!best.begin)
+    if (!gains || !best.begin) {
+        print_answer("No kernel beats its baseline.", style, out);
         return;
-    g_autofree char *win = describe_win(best);
-    g_autofree char *tally = g_strdup_printf(
-        "A kernel beats the baseline in %u of %u groups. The largest gain is in ", gains, groups);
-    g_autofree char *text = g_strdup_printf("%s%s %s: %s.", groups > 1 && gains ? tally : "",
+    }
+    g_autofree char *win = describe_win(best), *typical = format_figure(median(wins, groups));
+    g_autofree char *tally =
+        g_strdup_printf("A kernel beats the baseline in %u of %u groups, and the median winner is "
+                        "%sx as fast. The largest gain is in ",
+                        gains, groups, typical);
+    g_autofree char *text = g_strdup_printf("%s%s %s: %s.", groups > 1 ? tally : "",
                                             best.begin->family, best.begin->op, win);
-    print_answer(gains ? text : "No kernel beats its baseline.", style, out);
+    print_answer(text, style, out);
 }
 
 void print_facts(const Run *run, const char *key, const char *prefix, Style style, FILE *out) {
@@ -201,14 +208,14 @@ static void print_groups(const Run *run, Rows rest, Style style, FILE *out) {
         print_group(run, group, style, out);
 }
 
-static void print_folded_work(const Run *run, Rows work, FILE *out) {
+static void print_folded_work(const Run *run, Rows work, bool unfolded, FILE *out) {
     const char *family = work.begin->family, *op = work.begin->op;
     Rows rest = work, smallest;
     take_group(&rest, &smallest);
     g_autofree char *heading = g_strconcat(family, " ", op, NULL), *gist = describe_win(smallest);
     g_autofree char *ranking = figure_name("ranking", family, op);
     g_autofree char *sizes = figure_name("sizes", family, op);
-    print_fold(heading, gist, AS_HTML, out);
+    print_fold(heading, gist, unfolded, AS_HTML, out);
     print_figure(ranking, "Speedups at each size", AS_HTML, out);
     print_figure(sizes, "Throughput by working set", AS_HTML, out);
     print_groups(run, work, AS_HTML, out);
@@ -218,13 +225,17 @@ static void print_folded_work(const Run *run, Rows work, FILE *out) {
 static void print_folded_works(const Run *run, FILE *out) {
     print_heading("Plots and full rankings", AS_HTML, out);
     Rows rest = run_rows(run), taken;
+    guint works = 0;
     while (take_work(&rest, &taken))
-        print_folded_work(run, taken, out);
+        works++;
+    for (rest = run_rows(run); take_work(&rest, &taken);)
+        print_folded_work(run, taken, works <= FEW_FOLDS, out);
     for (rest = run_rows(run); take_family(&rest, &taken);) {
         g_autofree char *versus = figure_name("versus", taken.begin->family, NULL);
         if (!figure_exists(versus))
             continue;
-        print_fold(taken.begin->family, "its two formats, side by side", AS_HTML, out);
+        print_fold(taken.begin->family, "its two formats, side by side", works <= FEW_FOLDS,
+                   AS_HTML, out);
         print_figure(versus, "Both formats, for each instruction set", AS_HTML, out);
         print_fold_end(AS_HTML, out);
     }

@@ -132,7 +132,7 @@ assert_self_contained() {
     assert_self_contained out/report.html
     grep -q '>slower<' out/history-A-q4-dot.svg
     exits 1 grep -q '>slower<' out/history-A-q4-gemv.svg
-    holds "$(sed '/<table/q' out/report.html)" "(2030-01-04 00:00 c04): 1 kernel faster."
+    holds "$(sed '/<table/q' out/report.html)" "(2030-01-04 00:00 c04): 1 kernel faster. q4_0/dot/scalar_bias takes 50% less"
     reported a b c d -o csv
     [[ $output == "$(<out/changes.csv)" ]]
 }
