@@ -257,6 +257,19 @@ assert_self_contained() {
     done
 }
 
+@test "a leading = stays text in CSV, and bytes that are not UTF-8 reach no output" {
+    derive a 01 '.cpu.name = "=1+1"'
+    derive b 02 "$other_cpu"
+    touch $'caf\xe9'
+    reported ./* -o csv --dir ../out
+    holds "$output" "A,'=1+1,"
+    holds "$stderr" "./caf�"
+    holds "$(<../out/report.md)" "A: =1+1"
+    derive c 03 . '{ cell["variant"] = "caf\351" }'
+    exits 2 packbench report c
+    holds "$stderr" "not UTF-8"
+}
+
 @test "paragraphs wrap to a narrow terminal" {
     derive a 01
     derive b 02
