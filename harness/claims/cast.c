@@ -13,18 +13,13 @@ int count_cast_survivors(int bits, int factor) {
     return count;
 }
 
-void rule_on_cast_speed(const Lab *lab, const char *pattern, Finding *finding) {
-    finding->subject = "Cast over bias, in L1";
-    g_auto(GStrv) isas = lab_isas(lab, pattern);
-    for (char **isa = isas; *isa; isa++)
-        for (const char *const *op = cast_ops; *op; op++)
-            finding_compare(finding, DECIDES, *isa, *op,
-                            lab_fastest(lab, "l1", CAST_KERNEL, *op, *isa),
-                            lab_fastest(lab, "l1", BIAS_KERNEL, *op, *isa));
-    finding_rule_on_speed(finding);
-    finding_correct(finding,
-                    finding->ruling == FAILS
-                        ? "On this machine the cast is no faster than subtracting the bias."
-                        : "The cast is faster for some ops and instruction sets, and not "
-                          "for others: measure the loop that you will ship.");
+void correct_cast_speed(Finding *finding, const char *hardware, const char *cases) {
+    if (finding->ruling == FAILS)
+        finding_correct(finding, "On this %s the cast is no faster than subtracting the bias.",
+                        hardware);
+    else
+        finding_correct(finding,
+                        "The cast is faster for some %s, and not for others: measure the loop "
+                        "that you will ship.",
+                        cases);
 }

@@ -16,5 +16,5 @@ int cast_round_trip(int value, int bits, int factor);
 // For how many of the signed `bits`-bit values that gives back value x factor.
 int count_cast_survivors(int bits, int factor);
 
-// Rules on "the cast is faster", for each op and each ISA of the kernels that fit.
-void rule_on_cast_speed(const Lab *lab, const char *pattern, Finding *finding);
+// What to say instead of "the cast is faster", once that has been ruled on.
+void correct_cast_speed(Finding *finding, const char *hardware, const char *cases);

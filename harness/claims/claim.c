@@ -50,10 +50,10 @@ GPtrArray *claims_kernels(const GPtrArray *claims, const Catalog *catalog) {
     GPtrArray *kernels = g_ptr_array_new();
     for (guint k = 0; k < catalog->kernels->len; k++) {
         Kernel *kernel = catalog->kernels->pdata[k];
-        g_autofree char *obstacle = catalog_obstacle(catalog, kernel);
         bool needed = false;
         for (guint c = 0; c < claims->len; c++)
             needed |= needs(claims->pdata[c], kernel);
+        g_autofree char *obstacle = needed ? catalog_obstacle(catalog, kernel) : NULL;
         if (needed && !obstacle)
             g_ptr_array_add(kernels, kernel);
     }

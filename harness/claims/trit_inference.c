@@ -29,4 +29,5 @@ static void test(const Lab *lab, Finding *finding) {
 
 CLAIM(.order = 90, .id = "trit-inference", .source = &ternary_article,
       .statement = "Tight packing speeds up inference",
-      .kernels = "@(tq1_0|tq2_0|q4_0|q8_0)/gemv/*", .sizes = in_cache_and_dram, .test = test);
+      .kernels = "@(tq1_0|tq2_0|q4_0|q8_0)/gemv/!(cuda_*)", .sizes = in_cache_and_dram,
+      .test = test);

@@ -1,15 +1,22 @@
 #include "cli/session.h"
 #include "disassembly/hot_loops.h"
+#include "disassembly/sass.h"
 #include "platform/fail.h"
 
 // One that cannot be run is listed all the same.
-static Listing *list_kernel(const Session *session, const Kernel *kernel, Trace *trace) {
+static void try_tracing(const Session *session, const Kernel *kernel, Trace *trace) {
     g_autofree char *obstacle = catalog_obstacle(session->catalog, kernel);
     g_autoptr(GError) error = NULL;
     if (obstacle || !trace_kernel(kernel, &session->conditions, trace, &error))
         fprintf(stderr, "Did not run %s: %s\n", kernel->name, obstacle ? obstacle : error->message);
-    g_clear_error(&error);
-    Listing *listing = listing_new(kernel, trace->runs ? trace : NULL, &error);
+}
+
+static Listing *list_kernel(const Session *session, const Kernel *kernel, Trace *trace) {
+    g_autoptr(GError) error = NULL;
+    if (!kernel->device)
+        try_tracing(session, kernel, trace);
+    Listing *listing = kernel->device ? sass_listing(kernel, session->catalog->gpu, &error)
+                                      : listing_new(kernel, trace->runs ? trace : NULL, &error);
     if (!listing)
         fail("cannot disassemble %s: %s", kernel->name, error->message);
     return listing;
@@ -30,11 +37,26 @@ static void add_instructions(Table *table, const Listing *listing) {
     }
 }
 
+// A pattern such as tq1_0 selects CUDA kernels too, and should not need their tools.
+static void drop_unlistable(GPtrArray *kernels) {
+    g_autofree char *tool = g_find_program_in_path("cuobjdump");
+    bool any_on_cpu = false;
+    for (guint i = 0; i < kernels->len; i++)
+        any_on_cpu |= !((const Kernel *)kernels->pdata[i])->device;
+    const guint selected = kernels->len;
+    for (guint i = selected; !tool && any_on_cpu && i-- > 0;)
+        if (((const Kernel *)kernels->pdata[i])->device)
+            g_ptr_array_remove_index(kernels, i);
+    if (kernels->len < selected)
+        fputs("Skipped the CUDA kernels: cuobjdump is not on PATH\n", stderr);
+}
+
 static int disassemble_command(const Options *options) {
     if (!*options->arguments && !options->kernels)
         fail("name a kernel to disassemble. 'packbench list' shows their names");
     g_autoptr(Session) session = session_new(options);
     g_autoptr(GPtrArray) kernels = session_match(session, options->arguments, true);
+    drop_unlistable(kernels);
     g_autoptr(Table) whole = table_new("kernel,offset,instruction,hot,runs_per_weight");
     const bool for_people = options->style == AS_TEXT || options->style == AS_MARKDOWN;
     const bool paired = for_people && kernels->len == 2;

@@ -43,6 +43,22 @@ static void check_cpu(Checkup *checkup, const Session *session) {
                : NULL);
 }
 
+// Few machines have a GPU, so only a module that is there and cannot run is worth a warning.
+static void check_gpu(Checkup *checkup, Gpu *gpu) {
+    const char *problem = gpu_problem(gpu);
+    g_autofree char *l2 = format_bytes((int64_t)gpu->info.l2_bytes),
+                    *memory = format_bytes((int64_t)gpu->info.free_bytes);
+    g_autofree char *finding = problem
+                                   ? g_strconcat("skipped: ", problem, NULL)
+                                   : g_strdup_printf("%s, sm_%d, L2 %s, %s free", gpu->info.name,
+                                                     gpu->info.architecture, l2, memory);
+    report(checkup, GPU_ISA, finding,
+           problem && gpu->device
+               ? "CUDA kernels need an NVIDIA GPU, and a driver as new as the nvcc that built "
+                 "them. See whether 'nvidia-smi' lists one."
+               : NULL);
+}
+
 static void check_settings(Checkup *checkup, int cpu) {
     g_autofree char *governor =
         read_setting("/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", cpu);
@@ -90,6 +106,7 @@ static int doctor_command(const Options *options) {
     g_autoptr(GPtrArray) fixes = g_ptr_array_new_with_free_func(g_free);
     Checkup checkup = {table, fixes, options->style};
     check_cpu(&checkup, session);
+    check_gpu(&checkup, session->catalog->gpu);
     check_settings(&checkup, session->conditions.cpus[0]);
     check_timing(&checkup, session);
     table_print(table, options->style, stdout);
@@ -101,6 +118,6 @@ static int doctor_command(const Options *options) {
 }
 
 COMMAND(.order = 9, .name = "doctor",
-        .summary = "Check the CPU, caches, counters and noise, and say what to fix",
+        .summary = "Check the CPU, GPU, caches, counters and noise, and say what to fix",
         .examples = "Example:\n  packbench doctor --cpu 1", .options = CPU_OPTION,
         .run = doctor_command);

@@ -14,12 +14,16 @@ static int list_command(const Options *options) {
                                                        : NULL);
     }
     table_print(table, options->style, stdout);
+    const Gpu *gpu = session->catalog->gpu;
+    if (!gpu->device && !*options->arguments)
+        g_ptr_array_add(session->catalog->warnings,
+                        g_strdup_printf("There are no CUDA kernels: %s.", gpu->problem));
     session_print_warnings(session);
     return 0;
 }
 
 COMMAND(.order = 3, .name = "list", .arguments = "[PATTERN...]",
-        .summary = "Show the kernels, and whether each runs on this CPU",
+        .summary = "Show the kernels, and whether each runs here",
         .examples = "Examples:\n"
                     "  packbench list tq1_0\n"
                     "  packbench list '*/dot/avx512*' -o csv",

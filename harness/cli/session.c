@@ -40,6 +40,8 @@ Session *session_of_build(const Options *options, const pb_catalog *build, const
 
 Session *session_new(const Options *options) {
     Session *session = session_of_build(options, pb_get_catalog(), NULL);
+    catalog_add_gpu(session->catalog);
+    session->conditions.gpu = &session->catalog->gpu->info;
     if (options->model)
         open_model(session, options->model);
     if (options->ggml)
@@ -103,32 +105,48 @@ static bool can_run(const Session *session, const Kernel *kernel) {
 void session_choose(Session *session, const GPtrArray *matched) {
     g_autoptr(GString) isas = g_string_new(NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    guint on_gpu = 0;
     for (guint i = 0; i < matched->len; i++) {
         Kernel *kernel = matched->pdata[i];
         if (can_run(session, kernel))
             g_ptr_array_add(session->kernels, kernel);
+        else if (kernel->device)
+            on_gpu++;
         else if (g_hash_table_add(seen, kernel->isa))
             g_string_append_printf(isas, "%s%s", isas->len ? ", " : "", kernel->isa);
     }
     if (session->kernels->len == 0) {
         const Kernel *first = matched->pdata[0];
-        g_autofree char *obstacle = catalog_obstacle(session->catalog, first);
-        fail("none of the selected kernels can run here. For %s, %s", first->name, obstacle);
+        g_autofree char *reason = catalog_obstacle(session->catalog, first);
+        fail("none of the selected kernels can run here. For %s, %s", first->name, reason);
     }
     if (isas->len)
         g_ptr_array_add(
             session->catalog->warnings,
             g_strdup_printf("Skipped %u kernels that this CPU lacks the features for, or that "
                             "--without masks (%s). 'packbench list' gives each one's reason.",
-                            matched->len - session->kernels->len, isas->str));
+                            matched->len - session->kernels->len - on_gpu, isas->str));
+    g_autofree char *obstacle = on_gpu ? catalog_gpu_obstacle(session->catalog) : NULL;
+    if (obstacle)
+        g_ptr_array_add(session->catalog->warnings,
+                        g_strdup_printf("Skipped %u CUDA kernel%s: %s.", on_gpu,
+                                        on_gpu == 1 ? "" : "s", obstacle));
+}
+
+static gboolean shares_work(const void *a, const void *b) {
+    return kernels_share_work(a, b);
 }
 
 void session_add_baselines(Session *session) {
     const char *wanted = session->options->baseline;
     g_autoptr(GPtrArray) runnable = g_ptr_array_new(), baselines = g_ptr_array_new();
-    for (guint i = 0; i < session->catalog->kernels->len; i++)
-        if (can_run(session, session->catalog->kernels->pdata[i]))
-            g_ptr_array_add(runnable, session->catalog->kernels->pdata[i]);
+    for (guint i = 0; i < session->catalog->kernels->len; i++) {
+        Kernel *kernel = session->catalog->kernels->pdata[i];
+        // Rivals only: to ask whether a CUDA kernel can run is to start CUDA.
+        if (g_ptr_array_find_with_equal_func(session->kernels, kernel, shares_work, NULL) &&
+            can_run(session, kernel))
+            g_ptr_array_add(runnable, kernel);
+    }
     bool found = !wanted;
     for (guint i = 0; i < session->kernels->len; i++) {
         const Kernel *baseline = choose_baseline(runnable, session->kernels->pdata[i], wanted);

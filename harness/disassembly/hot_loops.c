@@ -24,7 +24,10 @@ static GPtrArray *lines_of(const Listing *listing) {
     }
     const Trace *trace = listing->trace;
     char *const head[] = {
-        g_strdup_printf("%u instructions in the %s loop", lines->len, trace ? "hot" : "likeliest"),
+        listing->architecture ? g_strdup_printf("%u instructions in the whole kernel, for sm_%d",
+                                                lines->len, listing->architecture)
+                              : g_strdup_printf("%u instructions in the %s loop", lines->len,
+                                                trace ? "hot" : "likeliest"),
         trace ? g_strdup_printf("%ld run for %ld weights: %.3f each", trace->instructions / passes,
                                 trace->weights / passes, instructions_per_weight(trace))
               : g_strdup("not run, so not counted"),

@@ -86,7 +86,7 @@ static void guess_loop(Listing *listing) {
 
 Listing *listing_new(const Kernel *kernel, const Trace *trace, GError **error) {
     g_autoptr(Listing) listing = g_new(Listing, 1);
-    *listing = (Listing){kernel, g_array_new(false, false, sizeof(Instruction)), trace, 0, 0};
+    *listing = (Listing){kernel, g_array_new(false, false, sizeof(Instruction)), trace, 0, 0, 0};
     if (!read_code(listing, error))
         return NULL;
     if (!trace)

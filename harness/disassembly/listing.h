@@ -9,6 +9,7 @@ typedef struct {
     GArray *instructions;       // of the kernel and what it calls, by address
     const Trace *trace;         // NULL if it was not run
     guint loop_begin, loop_end; // without a trace, the likeliest loop
+    int architecture;           // of a CUDA kernel, such as 90; its addresses count from 0
 } Listing;
 
 // `trace` may be NULL, and must outlive the listing. Returns NULL if objdump fails.

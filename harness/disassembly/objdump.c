@@ -53,6 +53,14 @@ static void parse_output(const char *output, uintptr_t base, GArray *instruction
     }
 }
 
+char *output_of_tool(const char **command) {
+    char *output = NULL;
+    g_spawn_sync(NULL, (char **)(void *)command, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL, NULL,
+                 NULL);
+    return output;
+}
+
 bool objdump_function(uintptr_t start, GArray *instructions, GError **error) {
     Dl_info info;
     struct link_map *file;
@@ -68,11 +76,9 @@ bool objdump_function(uintptr_t start, GArray *instructions, GError **error) {
     g_autofree char *from = g_strdup_printf("--start-address=%lu", start - file->l_addr);
     g_autofree char *to = g_strdup_printf("--stop-address=%lu", end - file->l_addr);
     const char *command[] = {"objdump", "-d", "--no-show-raw-insn", from, to, path, NULL};
-    g_autofree char *output = NULL;
+    g_autofree char *output = output_of_tool(command);
     const guint before = instructions->len;
-    if (g_spawn_sync(NULL, (char **)(void *)command, NULL,
-                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL,
-                     NULL, NULL))
+    if (output)
         parse_output(output, file->l_addr, instructions);
     if (instructions->len == before)
         g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED,

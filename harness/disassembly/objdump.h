@@ -14,3 +14,6 @@ typedef struct {
 
 // Appends Instructions from `start` to the end of its function.
 bool objdump_function(uintptr_t start, GArray *instructions, GError **error);
+
+// The standard output of a program on PATH, or NULL if it cannot be started.
+char *output_of_tool(const char **command);

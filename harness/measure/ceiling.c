@@ -17,7 +17,8 @@ const CeilingLoops *ceiling_loops(pb_features features) {
 }
 
 const char *probe_name(Probe probe) {
-    static const char *const names[PROBE_COUNT] = {"read", "fill", "memset", "multiply", "clock"};
+    static const char *const names[PROBE_COUNT] = {"read",  "fill", "memset", "multiply",
+                                                   "clock", "copy", "launch"};
     return names[probe];
 }
 
@@ -33,8 +34,12 @@ bool probe_applies(Probe probe, pb_op op, const CeilingLoops *loops) {
     case MULTIPLY:
         return loops && op_multiplies(op);
     default:
-        return true;
+        return probe == CLOCK;
     }
+}
+
+bool probe_applies_on_device(Probe probe, pb_op op) {
+    return probe == LAUNCH || (op_multiplies(op) ? probe == READ : probe == FILL || probe == COPY);
 }
 
 // The addend is a register that the compiler cannot see: some CPUs add constants in no time at all.

@@ -11,7 +11,8 @@ typedef struct {
     void (*multiply)(int64_t products);
 } CeilingLoops;
 
-typedef enum { READ, FILL, MEMSET, MULTIPLY, CLOCK, PROBE_COUNT } Probe;
+// COPY and LAUNCH, an empty kernel, are a GPU's alone.
+typedef enum { READ, FILL, MEMSET, MULTIPLY, CLOCK, COPY, LAUNCH, PROBE_COUNT } Probe;
 
 // One CLOCK call is a chain of this many dependent one-cycle additions.
 enum { CLOCK_CYCLES = 1 << 16 };
@@ -22,5 +23,6 @@ const char *probe_name(Probe probe);
 const CeilingLoops *ceiling_loops(pb_features features);
 
 bool probe_applies(Probe probe, pb_op op, const CeilingLoops *loops);
+bool probe_applies_on_device(Probe probe, pb_op op);
 void probe_call(Probe probe, const CeilingLoops *loops, const Kernel *like, const Call *call,
                 int64_t times);

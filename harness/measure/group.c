@@ -16,12 +16,18 @@ size_t slice_output_bytes(const Group *group) {
     return (size_t)group->rows * output_bytes(like->format, like->op, group->n);
 }
 
+size_t output_room(const Group *group) {
+    if (group->gpu && probe_applies_on_device(COPY, group_baseline(group)->op))
+        return group->bytes + DEVICE_LINE;
+    return (size_t)group->output_slices * slice_output_bytes(group);
+}
+
 size_t group_memory(const Group *group) {
     const Kernel *like = group_baseline(group);
     return group->layouts->len *
                ((size_t)group->input_slices * slice_input_bytes(group) + PLACEMENT_SLACK) +
-           (size_t)group->output_slices * slice_output_bytes(group) +
-           activation_bytes(like->format, like->op, group->n) + 2 * (size_t)PLACEMENT_SLACK;
+           output_room(group) + activation_bytes(like->format, like->op, group->n) +
+           2 * (size_t)PLACEMENT_SLACK;
 }
 
 // The least work that every kernel of the group can do: a row, or a block of the widest format.
@@ -66,8 +72,9 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
         units = size->rows;
     } else if (size->rows) {
         // These ops know no rows, and a larger set than dram would time the same, at more cost.
-        units = CLAMP(size->rows * size->row_weights / unit, 1,
-                      (int64_t)(dram_bytes(&conditions->caches) / unit_bytes));
+        const size_t dram =
+            group->gpu ? gpu_dram_bytes(group->gpu) : dram_bytes(&conditions->caches);
+        units = CLAMP(size->rows * size->row_weights / unit, 1, (int64_t)(dram / unit_bytes));
     } else if (size->bytes >= shared + unit_bytes) {
         units = round_units(like->op, (int64_t)((size->bytes - shared) / unit_bytes), unit);
     } else if (size->named) {
@@ -78,7 +85,7 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     }
 
     int64_t slices = 1, slice = units;
-    if (!exact_matrix &&
+    if (!exact_matrix && !group->gpu &&
         (size_t)units * unit_bytes > 2 * conditions->caches.l2 * (size_t)group->threads) {
         const int64_t most =
             op_multiplies(like->op)
@@ -117,10 +124,12 @@ static void limit_copies(Group *group) {
 }
 
 Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *conditions) {
-    const pb_op op = ((const Kernel *)kernels->pdata[0])->op;
+    const Kernel *like = kernels->pdata[0];
+    const pb_op op = like->op;
     Group *group = g_new(Group, 1);
     *group = (Group){.size = *size,
-                     .threads = op == PB_GEMV ? conditions->threads : 1,
+                     .threads = op == PB_GEMV && !like->device ? conditions->threads : 1,
+                     .gpu = like->device ? conditions->gpu : NULL,
                      .entrants = g_array_new(false, false, sizeof(Entrant)),
                      .layouts = g_array_new(false, false, sizeof(Layout)),
                      .samples = g_array_new(false, false, sizeof(Sample))};
@@ -135,7 +144,8 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
         fail("no selected kernel takes the %" G_GINT64_FORMAT " rows of size '%s'", group->rows,
              size->label);
     for (Probe probe = 0; probe < PROBE_COUNT; probe++)
-        if (probe_applies(probe, op, ceiling_loops(conditions->features)))
+        if (group->gpu ? probe_applies_on_device(probe, op)
+                       : probe_applies(probe, op, ceiling_loops(conditions->features)))
             g_array_append_vals(group->entrants, &(Entrant){NULL, probe, 0, NAN}, 1);
     limit_copies(group);
     return group;

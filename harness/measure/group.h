@@ -17,6 +17,7 @@ typedef struct {
     double seconds; // for each group
     pb_features features;
     Counters *counters;
+    const pb_device_info *gpu; // filled in once a kernel is known to run on it
 } Conditions;
 
 // A kernel, or a probe that runs on the buffers of the group's first kernel.
@@ -52,6 +53,7 @@ typedef struct {
     int64_t input_slices, output_slices;
     int64_t weights; // of one pass over the working set
     size_t bytes;
+    const pb_device_info *gpu; // NULL for a group on the CPU
 
     GArray *samples; // round by round
 } Group;
@@ -70,6 +72,7 @@ static inline const Kernel *group_baseline(const Group *group) {
 
 size_t slice_input_bytes(const Group *group);
 size_t slice_output_bytes(const Group *group);
+size_t output_room(const Group *group);  // all slices; on a GPU, both ends of the copy probe too
 size_t group_memory(const Group *group); // that its buffers need, wherever they are placed
 
-enum { PLACEMENT_SLACK = 64 << 10 };
+enum { PLACEMENT_SLACK = 64 << 10, DEVICE_LINE = 256 };

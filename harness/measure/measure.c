@@ -10,13 +10,16 @@
 #include <unistd.h>
 
 void measure_check_memory(const GPtrArray *groups) {
-    const size_t available = machine_available_memory();
+    const size_t on_host = machine_available_memory();
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
+        const size_t available = group->gpu ? group->gpu->free_bytes : on_host;
         if (group_memory(group) > available - available / 8)
-            fail("size '%s' does not fit in memory: %s %s needs %zu MiB, and %zu MiB is available",
-                 group->size.label, group_baseline(group)->format->family,
-                 pb_op_name(group_baseline(group)->op), group_memory(group) >> 20, available >> 20);
+            fail("size '%s' does not fit in %smemory: %s %s needs %zu MiB, and %zu MiB is "
+                 "available",
+                 group->size.label, group->gpu ? "the GPU's " : "",
+                 group_baseline(group)->format->family, pb_op_name(group_baseline(group)->op),
+                 group_memory(group) >> 20, available >> 20);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "measure/group.h"
 
-// An error if any group needs more memory than the machine has free.
+// An error if any group needs more memory than the machine, or its GPU, has free.
 void measure_check_memory(const GPtrArray *groups);
 
 // The time for each of so many groups when the user names none.

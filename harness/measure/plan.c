@@ -6,13 +6,20 @@ bool kernel_answers_to(const Kernel *kernel, const char *wanted) {
     return wanted && (strcmp(kernel->variant, wanted) == 0 || strcmp(kernel->name, wanted) == 0);
 }
 
+// On a GPU that is the plain form of the same technique: cuda_bias for scalar_bias.
+static bool is_familys_own(const Kernel *kernel) {
+    const char *own = kernel->format->baseline;
+    if (own && kernel->device)
+        return g_strcmp0(strchr(kernel->variant, '_'), strchr(own, '_')) == 0;
+    return kernel_answers_to(kernel, own);
+}
+
 static int claim_to_be_baseline(const Kernel *kernel, const char *wanted) {
     const bool leads_family = kernel->format->baseline != NULL;
     const int standing = kernel_answers_to(kernel, wanted)         ? 4
                          : kernel_answers_to(kernel, GGML_VARIANT) ? 3
-                         : kernel_answers_to(kernel, kernel->format->baseline)
-                             ? 2
-                             : strcmp(kernel->isa, "scalar") == 0;
+                         : is_familys_own(kernel)                  ? 2
+                                                  : strcmp(kernel->isa, "scalar") == 0;
     return 2 * standing + leads_family;
 }
 
@@ -38,8 +45,10 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
         for (; next < kernels->len && kernels_share_work(kernels->pdata[next], like); next++)
             g_ptr_array_insert(rivals, kernels->pdata[next] == chosen ? 0 : -1,
                                kernels->pdata[next]);
-        for (guint i = 0; i < sizes->len; i++) {
-            const Size *size = &g_array_index(sizes, Size, i);
+        g_autoptr(GArray) on_gpu = like->device ? sizes_on_gpu(sizes, conditions->gpu) : NULL;
+        const GArray *own = on_gpu ? on_gpu : sizes;
+        for (guint i = 0; i < own->len; i++) {
+            const Size *size = &g_array_index(own, Size, i);
             if (!size->tensor || strcmp(size->tensor->format->family, like->format->family) == 0)
                 g_ptr_array_add(groups, group_new(rivals, size, conditions));
         }

@@ -83,11 +83,15 @@ GArray *sizes_of_shape(int64_t rows, int64_t row_weights) {
     return g_array_append_val(g_array_new(false, false, sizeof(Size)), size);
 }
 
+static const char *family_of(const Tensor *tensor) {
+    return tensor ? tensor->format->family : "";
+}
+
 static void add_unless_known(GArray *sizes, Size size, const Tensor *tensor) {
     for (guint i = 0; i < sizes->len; i++) {
         const Size *known = &g_array_index(sizes, Size, i);
         if (strcmp(known->label, size.label) == 0 &&
-            strcmp(known->tensor->format->family, tensor->format->family) == 0)
+            strcmp(family_of(known->tensor), family_of(tensor)) == 0)
             return;
     }
     size.tensor = tensor;
@@ -105,4 +109,25 @@ GArray *sizes_from_model(const GArray *tensors, const GArray *wanted) {
     }
     g_array_sort(sizes, by_bytes);
     return sizes;
+}
+
+// A group holds up to four layouts of this size, so a GPU with little memory free gets less.
+size_t gpu_dram_bytes(const pb_device_info *gpu) {
+    return MAX(MIN(16 * gpu->l2_bytes, gpu->free_bytes / 8), 4 * gpu->l2_bytes);
+}
+
+GArray *sizes_on_gpu(const GArray *sizes, const pb_device_info *gpu) {
+    GArray *own = g_array_new(false, false, sizeof(Size));
+    for (guint i = 0; i < sizes->len; i++) {
+        Size size = g_array_index(sizes, Size, i);
+        if (size.named) {
+            const bool dram = strcmp(size.label, "dram") == 0;
+            // An L2 in two partitions may hold a line in both, so half of it would be too tight.
+            size.bytes = dram ? gpu_dram_bytes(gpu) : gpu->l2_bytes / 3;
+            g_strlcpy(size.label, dram ? GPU_DRAM : GPU_L2, sizeof size.label);
+        }
+        add_unless_known(own, size, size.tensor);
+    }
+    g_array_sort(own, by_bytes);
+    return own;
 }

@@ -4,6 +4,8 @@
 #include "inputs/tensor.h"
 #include "platform/machine.h"
 
+#include <device.h>
+
 typedef struct {
     char label[48];
     size_t bytes;         // of every buffer that the timed work touches
@@ -16,6 +18,13 @@ typedef struct {
 // `list` is comma-separated; NULL means each cache level and dram. A bad size is an error.
 GArray *sizes_parse(const char *list, const Caches *caches);
 size_t dram_bytes(const Caches *caches);
+
+#define GPU_L2 "gpu-l2"
+#define GPU_DRAM "gpu-dram"
+
+// The same sizes for a GPU: every cache level becomes GPU_L2, and dram becomes GPU_DRAM.
+GArray *sizes_on_gpu(const GArray *sizes, const pb_device_info *gpu);
+size_t gpu_dram_bytes(const pb_device_info *gpu);
 
 GArray *sizes_of_shape(int64_t rows, int64_t row_weights);
 

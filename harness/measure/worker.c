@@ -1,11 +1,13 @@
 #include "measure/worker.h"
 
 #include "measure/benchmark_shim.h"
+#include "measure/on_device.h"
 #include "measure/workload.h"
 #include "platform/clock.h"
 #include "platform/placement.h"
 #include "platform/process.h"
 
+#include <math.h>
 #include <omp.h>
 
 // Long against the clock's 30 ns, short against interrupts and changes of frequency.
@@ -16,7 +18,7 @@ typedef struct {
     int process;
     const CeilingLoops *loops;
     Random random;
-    uint8_t *arena;
+    uint8_t *arena, *device_arena;
     const Group *placed; // whose data is in the arena
     Workload workload;
 } Worker;
@@ -76,7 +78,23 @@ static void call_entrant(const Contest *contest, int index, int64_t times) {
     }
 }
 
+static Sample take_device_sample(const Contest *contest, int index) {
+    const Entrant *entrant = group_entrant(contest->group, (guint)index);
+    const Call call = workload_next(&contest->worker->workload, contest->group, entrant->layout);
+    Sample sample = {.entrant = index,
+                     .process = contest->worker->process,
+                     .calls = contest->runners[index].calls};
+    sample.ns = fmax(
+        device_time(contest->group, entrant, &call, sample.calls, contest->worker->job->running),
+        1);
+    for (int i = 0; i < MAX_EVENTS; i++)
+        sample.counts[i] = NAN;
+    return sample;
+}
+
 static Sample take_sample(const Contest *contest, int index) {
+    if (contest->group->gpu)
+        return take_device_sample(contest, index);
     const Conditions *conditions = contest->worker->job->conditions;
     const Counters *counters = conditions->counters;
     const Entrant *entrant = group_entrant(contest->group, (guint)index);
@@ -105,11 +123,12 @@ static Sample take_sample(const Contest *contest, int index) {
 }
 
 static void calibrate(Contest *contest) {
+    const int64_t most = contest->group->gpu ? PB_DEVICE_MOST_CALLS : INT64_MAX;
     for (int i = 0; i < (int)contest->group->entrants->len; i++) {
         int64_t *calls = &contest->runners[i].calls;
-        for (double ns = 0; ns < SAMPLE_NS / 16.0;) {
+        for (double ns = 0; ns < SAMPLE_NS / 16.0 && *calls < most;) {
             ns = take_sample(contest, i).ns;
-            *calls = MAX((int64_t)((double)*calls * MIN(SAMPLE_NS / ns, 64) + 0.5), 1);
+            *calls = CLAMP((int64_t)((double)*calls * MIN(SAMPLE_NS / ns, 64) + 0.5), 1, most);
         }
     }
 }
@@ -121,8 +140,9 @@ static void begin_batch(void *context) {
     // Refilling a set beyond the caches takes longer than its rounds, and its offsets hardly
     // matter.
     if (worker->placed != contest->group || contest->group->output_slices == 1)
-        worker->workload = workload_place(contest->group, worker->arena,
-                                          worker->job->conditions->offset, &worker->random);
+        worker->workload = workload_place(
+            contest->group, contest->group->gpu ? worker->device_arena : worker->arena,
+            worker->job->conditions->offset, &worker->random);
     worker->placed = contest->group;
     if (contest->rounds == 0)
         calibrate(contest);
@@ -174,9 +194,26 @@ static ShimBenchmark benchmark_of(Contest *contest) {
                            contest};
 }
 
+// Room for the largest of the groups on the GPU, or else of those on the CPU. NULL if there is
+// none.
+static uint8_t *arena_for(const GPtrArray *groups, bool on_gpu) {
+    const Kernel *like = NULL;
+    size_t memory = 0;
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = groups->pdata[i];
+        if ((group->gpu != NULL) == on_gpu) {
+            like = group_baseline(group);
+            memory = MAX(memory, group_memory(group));
+        }
+    }
+    return !like ? NULL : on_gpu ? device_arena_new(like->device, memory) : arena_new(memory);
+}
+
 void worker_run(const WorkerJob *job, int process) {
     const Conditions *conditions = job->conditions;
     watchdog_wind(HANG_SECONDS); // before there are threads, which inherit its signal mask
+    // Before pinning, so that the driver's threads do not share the timing thread's CPU.
+    uint8_t *device_arena = arena_for(job->groups, true);
     if (conditions->threads > 1) {
         omp_set_dynamic(0);
 #pragma omp parallel num_threads(conditions->threads)
@@ -187,18 +224,17 @@ void worker_run(const WorkerJob *job, int process) {
 
     Worker worker = {.job = job,
                      .process = process,
+                     .device_arena = device_arena,
                      .loops = ceiling_loops(conditions->features),
                      .random = random_new(conditions->seed, 100 + (uint64_t)process)};
     const guint count = job->groups->len;
     g_autofree Contest *contests = g_new(Contest, count);
     g_autofree ShimBenchmark *benchmarks = g_new(ShimBenchmark, count);
-    size_t memory = 0;
     for (guint i = 0; i < count; i++) {
         contests[i] = contest_new(&worker, (int)i);
         benchmarks[i] = benchmark_of(&contests[i]);
-        memory = MAX(memory, group_memory(contests[i].group));
     }
-    worker.arena = arena_new(memory);
+    worker.arena = arena_for(job->groups, false);
     shim_run(benchmarks, (int)count);
     for (guint i = 0; i < count; i++) {
         g_free(contests[i].runners);

@@ -1,5 +1,6 @@
 #include "measure/workload.h"
 
+#include "measure/on_device.h"
 #include "platform/clock.h"
 
 #include <math.h>
@@ -88,14 +89,21 @@ void workload_prepare(Group *group, uint64_t seed) {
 }
 
 // Takes `bytes` from the arena, a random number of cache lines after the previous buffer.
-static uint8_t *carve(uint8_t **free_space, size_t bytes, int offset, Random *random) {
-    uint8_t *start = *free_space + -(uintptr_t)*free_space % 64 + offset +
-                     64 * (size_t)random_between(random, 0, PLACEMENT_SLACK / 64 - 3);
+static uint8_t *carve(const Group *group, uint8_t **free_space, size_t bytes, int offset,
+                      Random *random) {
+    const size_t line = group->gpu ? DEVICE_LINE : 64;
+    uint8_t *start = *free_space + -(uintptr_t)*free_space % line + offset +
+                     line * (size_t)random_between(random, 0, (int)(PLACEMENT_SLACK / line) - 3);
     *free_space = start + bytes;
     return start;
 }
 
-static const uint8_t *fill_with(uint8_t *buffer, size_t bytes, GBytes *pattern) {
+static const uint8_t *fill_with(const Group *group, uint8_t *buffer, size_t bytes,
+                                GBytes *pattern) {
+    if (group->gpu) {
+        device_fill(group_baseline(group)->device, buffer, bytes, pattern);
+        return buffer;
+    }
     size_t length;
     const void *data = g_bytes_get_data(pattern, &length);
     for (size_t done = 0; done < bytes; done += length)
@@ -105,15 +113,18 @@ static const uint8_t *fill_with(uint8_t *buffer, size_t bytes, GBytes *pattern) 
 
 Workload workload_place(const Group *group, uint8_t *arena, int offset, Random *random) {
     const size_t in = (size_t)group->input_slices * slice_input_bytes(group);
-    const size_t out = (size_t)group->output_slices * slice_output_bytes(group);
-    const size_t shared = g_bytes_get_size(group->activations);
-    Workload workload = {.output = carve(&arena, out, offset, random)};
-    memset(workload.output, 0, out);
+    const size_t out = output_room(group), shared = g_bytes_get_size(group->activations);
+    Workload workload = {.output = carve(group, &arena, out, offset, random)};
+    if (!group->gpu)
+        memset(workload.output, 0, out);
     workload.activations =
-        fill_with(carve(&arena, shared, offset, random), shared, group->activations);
-    for (guint i = 0; i < group->layouts->len; i++)
-        workload.inputs[i] = fill_with(carve(&arena, in, offset, random), in,
-                                       g_array_index(group->layouts, Layout, i).pattern);
+        fill_with(group, carve(group, &arena, shared, offset, random), shared, group->activations);
+    for (guint i = 0; i < group->layouts->len; i++) {
+        const Layout *layout = &g_array_index(group->layouts, Layout, i);
+        const int own_offset = group->gpu && layout->like->repack ? 0 : offset;
+        workload.inputs[i] =
+            fill_with(group, carve(group, &arena, in, own_offset, random), in, layout->pattern);
+    }
     return workload;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     int64_t input_cursors[MAX_LAYOUTS], output_cursor;
 } Workload;
 
-// `arena` holds group_memory(group) bytes.
+// `arena` holds group_memory(group) bytes, on the GPU if the group runs there.
 Workload workload_place(const Group *group, uint8_t *arena, int offset, Random *random);
 
 // Puts the next `slices` of a walked input where its size says that they are: in the last cache,

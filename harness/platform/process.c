@@ -53,9 +53,12 @@ int process_wait(pid_t child) {
     return status;
 }
 
-void process_each(int count, Task *task, Task *finished, void *context) {
+int process_cpu_count(void) {
     cpu_set_t allowed;
-    const int at_once = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+}
+
+void process_each(int count, int at_once, Task *task, Task *finished, void *context) {
     for (int started = 0, ended = 0; ended < count;) {
         if (started < count && started - ended < at_once) {
             process_start(task, context, started++);

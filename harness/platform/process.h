@@ -14,9 +14,10 @@ typedef void Task(void *context, int index);
 pid_t process_start(Task *task, void *context, int index);
 int process_wait(pid_t child); // the status as waitpid gives it
 
-// Runs `task` for each index below `count`, a child each, as many at once as there are CPUs.
+// Runs `task` for each index below `count`, a child each, up to `at_once` at a time.
 // `finished` runs in the parent, with the number that have ended.
-void process_each(int count, Task *task, Task *finished, void *context);
+void process_each(int count, int at_once, Task *task, Task *finished, void *context);
+int process_cpu_count(void); // that this process may use
 
 // Kills this child with SIGALRM unless it is wound again in time. Time spent suspended is forgiven.
 void watchdog_wind(unsigned seconds);

@@ -38,6 +38,14 @@ static json_t *build_facts(void) {
                      "commit", build_commit());
 }
 
+static json_t *gpu_facts(const Gpu *gpu) {
+    const pb_device_info *info = &gpu->info;
+    return json_pack("{s:o, s:i, s:i, s:I, s:i, s:i, s:o}", "name", json_text(info->name),
+                     "architecture", info->architecture, "multiprocessors", info->multiprocessors,
+                     "l2", (json_int_t)info->l2_bytes, "driver", info->driver, "runtime",
+                     info->runtime, "compiler", json_text(gpu->device->compiler));
+}
+
 json_t *gather_facts(const Catalog *catalog, const Conditions *conditions) {
     const Caches *caches = &conditions->caches;
     const Counters *counters = conditions->counters;
@@ -49,12 +57,12 @@ json_t *gather_facts(const Catalog *catalog, const Conditions *conditions) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
     return json_pack(
-        "{s:i, s:s, s:o, s:{s:I, s:I, s:I, s:b}, s:o, s:O, s:I, s:i, s:i, s:s, s:o, s:o}",
+        "{s:i, s:s, s:o, s:{s:I, s:I, s:I, s:b}, s:o, s:O, s:I, s:i, s:i, s:s, s:o, s:o, s:o*}",
         "format_version", RUN_FORMAT_VERSION, "date", date, "cpu",
         machine_facts(catalog, conditions), "caches", "l1", (json_int_t)caches->l1, "l2",
         (json_int_t)caches->l2, "l3", (json_int_t)caches->l3, "assumed", caches->assumed, "build",
         build_facts(), "sources", catalog->sources, "seed", (json_int_t)conditions->seed,
         "processes", PROCESSES, "offset", conditions->offset, "cycles_source",
         counters_count_cycles(conditions->counters) ? "pmu" : "none", "events", events, "warnings",
-        warnings);
+        warnings, "gpu", gpu_was_found(catalog->gpu) ? gpu_facts(catalog->gpu) : NULL);
 }

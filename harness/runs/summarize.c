@@ -1,6 +1,7 @@
 #include "runs/summarize.h"
 
 #include "runs/statistics.h"
+#include "sources/catalog.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,7 +27,9 @@ static Limits limits_of(const Group *group) {
         limits.entrants[entrant->probe] = i;
     }
     // Either way to fill the output will do, but a product must both read and multiply.
-    if (!isnan(limits.rates[MEMSET]))
+    if (!isnan(limits.rates[COPY]))
+        limits.ceiling = COPY;
+    else if (!isnan(limits.rates[MEMSET]))
         limits.ceiling = limits.rates[FILL] > limits.rates[MEMSET] ? FILL : MEMSET;
     else
         limits.ceiling = limits.rates[MULTIPLY] < limits.rates[READ] ? MULTIPLY : READ;
@@ -38,6 +41,16 @@ static double count_per_weight(const Group *group, guint index, int event) {
     return group->threads > 1
                ? NAN
                : median_count_per_call(group, index, event) / (double)(group->n * group->rows);
+}
+
+// Reports name the CPU, so a GPU's rows have to say where they ran.
+static const char *caveat_of(const Group *group, const Kernel *kernel, const Limits *limits) {
+    if (!group->gpu)
+        return g_intern_string(kernel->caveat ? kernel->caveat : group_baseline(group)->caveat);
+    g_autofree char *caveat = g_strdup_printf(
+        "CUDA kernels ran on %s, where an empty launch takes %.1f microseconds.", group->gpu->name,
+        median_ns_per_call(group, limits->entrants[LAUNCH]) / 1000);
+    return g_intern_string(caveat);
 }
 
 static Row row_of(const Group *group, guint index, const Limits *limits, const Counters *counters) {
@@ -52,10 +65,10 @@ static Row row_of(const Group *group, guint index, const Limits *limits, const C
         .variant = g_intern_string(kernel->variant),
         .isa = g_intern_string(kernel->isa),
         .size = g_intern_string(group->size.label),
-        .family = g_intern_string(kernel->format->family),
+        .family = ranked_family(kernel),
         .baseline = g_intern_string(group_baseline(group)->name),
         .ceiling = bounded ? g_intern_string(probe_name(limits->ceiling)) : NULL,
-        .caveat = g_intern_string(kernel->caveat ? kernel->caveat : group_baseline(group)->caveat),
+        .caveat = caveat_of(group, kernel, limits),
         .bytes = (int64_t)group->bytes,
         .weights = group->weights,
         .threads = group->threads,

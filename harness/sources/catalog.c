@@ -3,11 +3,19 @@
 #include "platform/fail.h"
 #include "sources/pattern.h"
 
+const char *ranked_family(const Kernel *kernel) {
+    g_autofree char *family =
+        g_strconcat(kernel->format->family, kernel->device ? "-" GPU_ISA : NULL, NULL);
+    return g_intern_string(family);
+}
+
 static int in_catalog_order(const void *a, const void *b) {
     const Kernel *left = *(const Kernel *const *)a, *right = *(const Kernel *const *)b;
     const int by_family = strcmp(left->format->family, right->format->family);
-    if (by_family || left->op != right->op)
-        return by_family ? by_family : (int)left->op - (int)right->op;
+    if (by_family || left->device != right->device)
+        return by_family ? by_family : left->device ? 1 : -1;
+    if (left->op != right->op)
+        return (int)left->op - (int)right->op;
     return strcmp(left->name, right->name);
 }
 
@@ -21,14 +29,14 @@ static pb_features features_starting_with(const char *prefix) {
 
 // A name masks the ISAs that start with it, and whatever needs a feature that starts with it.
 static void mask(Catalog *catalog, const char *name) {
-    static const char *const isas[] = {"scalar",   "auto",     "autoavx2", "autoavx512",
-                                       "autoneon", "avx2vnni", "neondot",  NULL};
+    static const char *const isas[] = {"scalar",   "auto",    "autoavx2", "autoavx512", "autoneon",
+                                       "avx2vnni", "neondot", GPU_ISA,    NULL};
     const pb_features features = strcmp(name, "avx2vnni") == 0  ? PB_AVXVNNI
                                  : strcmp(name, "neondot") == 0 ? PB_DOTPROD
                                                                 : features_starting_with(name);
     if (strlen(name) < 3 || (!features && !g_strv_contains(isas, name)))
         fail("--without %s: no such ISA. Use scalar, auto, avx2, avx2vnni, avx512, neon, neondot, "
-             "or a feature that 'packbench doctor' lists",
+             "cuda, or a feature that 'packbench doctor' lists",
              name);
     catalog->features &= ~features;
 }
@@ -56,6 +64,7 @@ void catalog_free(Catalog *catalog) {
     g_strfreev(catalog->without);
     json_decref(catalog->sources);
     g_ptr_array_unref(catalog->warnings);
+    g_clear_pointer(&catalog->gpu, gpu_free);
     g_free(catalog);
 }
 
@@ -73,6 +82,24 @@ void catalog_add(Catalog *catalog, const Kernel *kernel) {
     g_ptr_array_sort(catalog->kernels, in_catalog_order);
 }
 
+void catalog_add_gpu(Catalog *catalog) {
+    catalog->gpu = gpu_load();
+    const pb_device *device = catalog->gpu->device;
+    for (ptrdiff_t i = 0; device && i < device->kernels_end - device->kernels; i++) {
+        const pb_device_kernel *entry = device->kernels[i];
+        const pb_format *format = find_format(entry->format);
+        if (!format)
+            fail(GPU_MODULE " has a kernel for the unknown format %s. Build it again with 'make "
+                            "cuda', or delete it",
+                 entry->format);
+        Kernel kernel = kernel_new(format, entry->op, entry->variant, GPU_ISA, (pb_function){0});
+        kernel.repack = entry->repack;
+        kernel.device = device;
+        kernel.on_device = entry;
+        catalog_add(catalog, &kernel);
+    }
+}
+
 char *feature_names(pb_features features) {
     GString *names = g_string_new(NULL);
     for (int bit = 0; bit < PB_FEATURE_COUNT; bit++)
@@ -81,16 +108,31 @@ char *feature_names(pb_features features) {
     return g_string_free(names, false);
 }
 
+static const char masked_text[] = "masked by --without";
+
+static bool masks_isa(const Catalog *catalog, const char *isa) {
+    bool masked = false;
+    for (char **name = catalog->without; *name; name++)
+        masked |= g_str_has_prefix(isa, *name);
+    return masked;
+}
+
+char *catalog_gpu_obstacle(const Catalog *catalog) {
+    if (!catalog->gpu)
+        return g_strdup("this build is loaded without its CUDA module");
+    return g_strdup(masks_isa(catalog, GPU_ISA) ? masked_text : gpu_problem(catalog->gpu));
+}
+
 char *catalog_obstacle(const Catalog *catalog, const Kernel *kernel) {
+    if (kernel->device)
+        return catalog_gpu_obstacle(catalog);
     const pb_features lacking = kernel->needs & ~pb_cpu_features();
     if (lacking) {
         g_autofree char *names = feature_names(lacking);
         return g_strconcat("this CPU lacks ", names, NULL);
     }
-    bool masked = kernel->needs & ~catalog->features;
-    for (char **name = catalog->without; *name; name++)
-        masked |= g_str_has_prefix(kernel->isa, *name);
-    return masked ? g_strdup("masked by --without") : NULL;
+    const bool masked = kernel->needs & ~catalog->features || masks_isa(catalog, kernel->isa);
+    return masked ? g_strdup(masked_text) : NULL;
 }
 
 GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns) {
@@ -99,9 +141,12 @@ GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns) {
         bool found = false;
         for (guint i = 0; i < catalog->kernels->len; i++) {
             const Kernel *kernel = catalog->kernels->pdata[i];
-            if (pattern_selects(*patterns, kernel->name, kernel->format->family))
+            if (pattern_selects(*patterns, kernel->name, kernel->format->family) ||
+                (kernel->device && pattern_selects(*patterns, kernel->name, ranked_family(kernel))))
                 found = selected[i] = true;
         }
+        if (!found && strstr(*patterns, GPU_ISA) && catalog->gpu && !catalog->gpu->device)
+            fail("no kernel matches '%s': %s", *patterns, catalog->gpu->problem);
         if (!found)
             fail("no kernel matches '%s'. 'packbench list' shows their names", *patterns);
     }

@@ -1,6 +1,7 @@
 // Every kernel that this invocation knows of, and which of them the user means.
 #pragma once
 
+#include "sources/gpu.h"
 #include "sources/kernel.h"
 
 #include <glib.h>
@@ -12,6 +13,7 @@ typedef struct {
     pb_features features;
     json_t *sources; // how outside kernels were built, for run.json
     GPtrArray *warnings;
+    Gpu *gpu; // NULL until catalog_add_gpu
 } Catalog;
 
 // Starts with a build's kernels. `without` may be NULL; each item may be a comma-separated list.
@@ -19,10 +21,15 @@ Catalog *catalog_new(const pb_catalog *build, char **without);
 void catalog_free(Catalog *catalog);
 
 void catalog_add(Catalog *catalog, const Kernel *kernel);
+void catalog_add_gpu(Catalog *catalog); // the CUDA module's kernels, if it is there
 const Kernel *catalog_find(const Catalog *catalog, const char *name); // NULL if absent
 
 // Why the kernel cannot run here, or NULL if it can.
 char *catalog_obstacle(const Catalog *catalog, const Kernel *kernel);
+char *catalog_gpu_obstacle(const Catalog *catalog); // the same for every CUDA kernel
+
+// The family that a kernel is ranked in: on a GPU it is one apart, such as q4-cuda. Interned.
+const char *ranked_family(const Kernel *kernel);
 
 // The kernels that any pattern selects. A pattern that selects none is an error.
 GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns);

@@ -57,7 +57,8 @@ void kernel_call(const Kernel *kernel, const Call *call, int64_t times) {
 }
 
 bool kernels_share_work(const Kernel *a, const Kernel *b) {
-    return a->op == b->op && strcmp(a->format->family, b->format->family) == 0;
+    return a->op == b->op && a->device == b->device &&
+           strcmp(a->format->family, b->format->family) == 0;
 }
 
 static size_t unpacked_bytes(pb_op op, int64_t n) {

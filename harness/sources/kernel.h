@@ -1,9 +1,13 @@
 // A kernel as the harness sees it, wherever it came from, and the one way to call it.
 #pragma once
 
+#include <device.h>
 #include <kernel.h>
 
 enum { MAX_NAME = 160 };
+
+// Starting CUDA may wake the GPU, make a context and compile PTX.
+enum { DEVICE_OPEN_SECONDS = 120 };
 
 // A documented way in which an outside quantiser may differ from the reference and still be ranked.
 typedef struct {
@@ -26,6 +30,9 @@ typedef struct {
     int row_multiple; // a gemv that takes only such row counts; else 1
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
+    // Both NULL on the CPU. A kernel on a GPU has no `function`, and is not for kernel_call.
+    const pb_device *device;
+    const pb_device_kernel *on_device;
 } Kernel;
 
 // One piece of work. Ops other than dot and gemv have one row and no activations.
@@ -39,7 +46,7 @@ Kernel kernel_new(const pb_format *format, pb_op op, const char *variant, const 
                   pb_function function);
 Kernel kernel_from_catalog(const pb_kernel *entry);
 void kernel_call(const Kernel *kernel, const Call *call, int64_t times);
-bool kernels_share_work(const Kernel *a, const Kernel *b); // same family and op
+bool kernels_share_work(const Kernel *a, const Kernel *b); // same family, op and processor
 
 static inline bool op_multiplies(pb_op op) {
     return op == PB_DOT || op == PB_GEMV;

@@ -30,7 +30,7 @@ rules() {
 
 @test "an untested claim says what is missing" {
     rules trit-llama-cpp untested --ggml
-    rules q4-faster-cuda untested 'CUDA kernels'
+    rules q4-faster-cuda untested 'CUDA kernels' --without cuda
     rules q4-faster-cpu untested 'No pair' --without scalar,auto,avx2,neon
     rules q4-fewer-ops untested 'no pair' --without scalar,auto,avx2,neon
 }

@@ -179,7 +179,7 @@ completes() {
 }
 
 @test "--without masks an ISA and all that needs it, and list gives each reason" {
-    exits 0 packbench list --without avx2,neon -o json
+    exits 0 packbench list --without avx2,neon,cuda -o json
     satisfies 'all((.runs == "yes") == (.kernel | contains("/scalar_")))'
     satisfies 'map(select(.runs == "no")) | length > 0 and all(.reason | test("masked|lacks"))'
 }

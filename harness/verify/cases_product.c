@@ -253,6 +253,12 @@ static void try_long_rows(Suite *suite) {
     }
 }
 
+// More tiles than a GPU holds thread blocks, so that one that stays takes several.
+static void try_many_rows(Suite *suite) {
+    begin_case(suite, "many rows", weights_in(suite, 1), 40007);
+    submit_exact_random(suite);
+}
+
 void try_product_cases(Suite *suite) {
     try_lengths(suite);
     try_alignments(suite);
@@ -269,4 +275,6 @@ void try_product_cases(Suite *suite) {
     try_lone_terms(suite, unrolled_weights(suite));
     try_random_scales(suite);
     try_long_rows(suite);
+    if (suite->sandbox->kernel->device)
+        try_many_rows(suite);
 }

@@ -163,6 +163,9 @@ void describe_failure(FILE *out, const Kernel *kernel, const Trial *trial, const
     case FLOAT_MODE_CHANGED:
         fputs("leaves the rounding mode or flush-to-zero changed\n", out);
         break;
+    case DEVICE_ERROR:
+        fprintf(out, "CUDA error: %s\n", finding->error);
+        break;
     case HANG:
         fprintf(out, "hangs: one call took more than %d s\n", HANG_SECONDS);
         break;

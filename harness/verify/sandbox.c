@@ -1,6 +1,7 @@
 #include "verify/sandbox.h"
 
 #include "platform/process.h"
+#include "verify/mirror.h"
 #include "verify/oracle.h"
 
 #include <fenv.h>
@@ -53,6 +54,8 @@ static void run_job(void *job, int unused) {
     const int fatal[] = {SIGALRM, SIGABRT, SIGBUS, SIGFPE, SIGILL};
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         signal(fatal[i], SIG_DFL);
+    if (active->kernel->device)
+        mirror_open(active);
     ((Job *)job)->script(active, ((Job *)job)->context);
     active->completed = true;
 }
@@ -84,7 +87,10 @@ static void wind_watchdog(void) {
 static size_t place(Sandbox *sandbox, Buffer buffer) {
     const int placement = sandbox->trial.placement[buffer];
     const size_t bytes = trial_bytes(sandbox->kernel, &sandbox->trial, buffer);
-    return sandbox->starts[buffer] = placement == AT_END ? BUFFER_BYTES - bytes : (size_t)placement;
+    size_t start = placement == AT_END ? BUFFER_BYTES - bytes : (size_t)placement;
+    if (buffer == REPACKED && sandbox->kernel->device)
+        start -= start % PB_DEVICE_REPACKED_ALIGNMENT;
+    return sandbox->starts[buffer] = start;
 }
 
 static const uint8_t *lend_input(Sandbox *sandbox, Buffer buffer, const uint8_t *bytes) {
@@ -94,18 +100,17 @@ static const uint8_t *lend_input(Sandbox *sandbox, Buffer buffer, const uint8_t 
     return sandbox->buffers[buffer].read_only + start;
 }
 
-// An output and the margins around it, as far as the guard pages leave room for them.
-typedef struct {
-    Buffer buffer;
-    uint8_t *margin, *start, *end, *margin_end;
-} Output;
+Output sandbox_output(const Sandbox *sandbox, Buffer buffer) {
+    uint8_t *base = sandbox->buffers[buffer].writable;
+    const size_t start = sandbox->starts[buffer];
+    const size_t end = start + trial_bytes(sandbox->kernel, &sandbox->trial, buffer);
+    return (Output){buffer, base + (start < MARGIN ? 0 : start - MARGIN), base + start, base + end,
+                    base + (end + MARGIN > BUFFER_BYTES ? BUFFER_BYTES : end + MARGIN)};
+}
 
 static Output lend_output(Sandbox *sandbox, Buffer buffer) {
-    uint8_t *base = sandbox->buffers[buffer].writable;
-    const size_t start = place(sandbox, buffer);
-    const size_t end = start + trial_bytes(sandbox->kernel, &sandbox->trial, buffer);
-    const Output output = {buffer, base + (start < MARGIN ? 0 : start - MARGIN), base + start,
-                           base + end, base + (end == BUFFER_BYTES ? end : end + MARGIN)};
+    place(sandbox, buffer);
+    const Output output = sandbox_output(sandbox, buffer);
     memset(output.margin, sandbox->trial.poison, (size_t)(output.margin_end - output.margin));
     return output;
 }
@@ -137,17 +142,25 @@ static void check_float_mode(Sandbox *sandbox) {
     }
 }
 
-static void call_kernel(const Kernel *kernel, Call call, bool split) {
-    if (split && kernel->op == PB_GEMV && call.rows > PB_TILE_ROWS) {
+static void call_once(Sandbox *sandbox, const Call *call) {
+    if (sandbox->kernel->device)
+        mirror_call(sandbox, call);
+    else
+        kernel_call(sandbox->kernel, call, 1);
+}
+
+static void call_kernel(Sandbox *sandbox, Call call) {
+    const Kernel *kernel = sandbox->kernel;
+    if (sandbox->trial.split && kernel->op == PB_GEMV && call.rows > PB_TILE_ROWS) {
         Call rest = call;
         call.rows = PB_TILE_ROWS;
         rest.rows -= PB_TILE_ROWS;
         rest.input =
             (const char *)call.input + PB_TILE_ROWS * pb_packed_bytes(kernel->format, call.n);
         rest.output = (float *)call.output + PB_TILE_ROWS;
-        kernel_call(kernel, &rest, 1);
+        call_once(sandbox, &rest);
     }
-    kernel_call(kernel, &call, 1);
+    call_once(sandbox, &call);
 }
 
 const uint8_t *sandbox_try(Sandbox *sandbox) {
@@ -168,7 +181,7 @@ const uint8_t *sandbox_try(Sandbox *sandbox) {
     }
     const Output output = lend_output(sandbox, OUTPUT);
     call.output = output.start;
-    call_kernel(kernel, call, trial->split);
+    call_kernel(sandbox, call);
     check_float_mode(sandbox);
     check_margins(sandbox, &output);
     if (!oracle_accepts(kernel, trial, output.start, &sandbox->finding, &sandbox->deviated))

@@ -24,3 +24,11 @@ bool sandbox_run(Sandbox *sandbox, void (*script)(Sandbox *, void *), void *cont
 
 // For scripts: runs the current trial, and returns its output only if all went well.
 const uint8_t *sandbox_try(Sandbox *sandbox);
+
+// An output and the margins around it, as far as the guard pages leave room for them.
+typedef struct {
+    Buffer buffer;
+    uint8_t *margin, *start, *end, *margin_end;
+} Output;
+
+Output sandbox_output(const Sandbox *sandbox, Buffer buffer); // as the current trial placed it

@@ -3,8 +3,9 @@
 #include <reference.h>
 #include <string.h>
 
-// An attempt costs a fork, so this keeps shrinking to a fraction of a second.
-enum { MAX_ATTEMPTS = 600 };
+// An attempt costs a fork, so this keeps shrinking to a fraction of a second. On a GPU it also
+// costs a new context, which takes most of a second.
+enum { MAX_ATTEMPTS = 600, DEVICE_ATTEMPT_COST = 25 };
 
 typedef struct {
     Sandbox *sandbox;
@@ -27,9 +28,9 @@ static void try_once(Sandbox *sandbox, void *unused) {
 // Keeps the edit just made to the sandbox's trial if it still fails, and undoes it otherwise.
 static bool still_fails(Shrinker *shrinker) {
     Sandbox *sandbox = shrinker->sandbox;
-    const bool fails = shrinker->attempts++ < MAX_ATTEMPTS &&
-                       !sandbox_run(sandbox, try_once, NULL) &&
+    const bool fails = shrinker->attempts < MAX_ATTEMPTS && !sandbox_run(sandbox, try_once, NULL) &&
                        sandbox->finding.fault == shrinker->finding.fault;
+    shrinker->attempts += sandbox->kernel->device ? DEVICE_ATTEMPT_COST : 1;
     if (fails) {
         copy_trial(sandbox->kernel, shrinker->best, &sandbox->trial);
         shrinker->finding = sandbox->finding;

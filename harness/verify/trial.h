@@ -30,6 +30,8 @@ typedef enum {
     CRASH,
     HANG,
     EARLY_EXIT,
+    DEVICE_ERROR,
+    NO_DEVICE, // the GPU failed before the kernel had run
 } Fault;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
     int64_t index; // of the first wrong weight, packed byte or row
     double expected, actual, tolerance;
     uint8_t expected_block[PB_MAX_BLOCK_BYTES], actual_block[PB_MAX_BLOCK_BYTES];
+    char error[256]; // from the GPU
 } Finding;
 
 static inline size_t trial_bytes(const Kernel *kernel, const Trial *trial, Buffer buffer) {

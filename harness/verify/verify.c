@@ -10,6 +10,7 @@
 
 typedef struct {
     Verdict verdict;
+    bool no_device; // and the report says why
     float family_results[FAMILY_WEIGHTS];
 } Result;
 
@@ -17,7 +18,8 @@ typedef struct {
     const Kernel *kernels;
     int count;
     const VerifyOptions *options;
-    Result *results; // shared with the children
+    Result *results;  // shared with the children
+    int *queue, done; // the kernels being verified, and how many came before them
 } Batch;
 
 static void try_all_cases(Sandbox *sandbox, void *context) {
@@ -38,8 +40,9 @@ static void try_all_cases(Sandbox *sandbox, void *context) {
                     batch->results[sandbox->kernel - batch->kernels].family_results);
 }
 
-static void verify_one(void *context, int index) {
+static void verify_one(void *context, int place) {
     const Batch *batch = context;
+    const int index = batch->queue[place];
     Verdict *verdict = &batch->results[index].verdict;
     Sandbox *sandbox = sandbox_new(&batch->kernels[index]);
     verdict->passed = sandbox_run(sandbox, try_all_cases, context);
@@ -47,6 +50,11 @@ static void verify_one(void *context, int index) {
     verdict->trials = sandbox->trials;
     if (verdict->passed)
         return;
+    if (sandbox->finding.fault == NO_DEVICE) {
+        batch->results[index].no_device = true;
+        snprintf(verdict->report, sizeof verdict->report, "%s", sandbox->finding.error);
+        return;
+    }
     const bool fails_alone = shrink(sandbox);
     FILE *report = fmemopen(verdict->report, sizeof verdict->report - 1, "w");
     if (!report)
@@ -60,7 +68,19 @@ static void verify_one(void *context, int index) {
 static void report_progress(void *context, int done) {
     const Batch *batch = context;
     if (batch->options->progress)
-        batch->options->progress(done, batch->count);
+        batch->options->progress(batch->done + done, batch->count);
+}
+
+// Processes that share a GPU wait for each other's time slices, if it lets them in at all.
+static void verify_all(Batch *batch) {
+    for (int on_gpu = 0; on_gpu <= 1; on_gpu++) {
+        int count = 0;
+        for (int i = 0; i < batch->count; i++)
+            if ((batch->kernels[i].device != NULL) == on_gpu)
+                batch->queue[count++] = i;
+        process_each(count, on_gpu ? 1 : process_cpu_count(), verify_one, report_progress, batch);
+        batch->done += count;
+    }
 }
 
 static bool can_vouch(const Batch *batch, int index) {
@@ -94,23 +114,25 @@ static void cross_check(const Batch *batch, int index, Verdict *verdict) {
     }
 }
 
-// The checker never calls a kernel itself, so its death says nothing about one.
-static _Noreturn void give_up(const Kernel *kernel) {
-    fprintf(stderr,
-            "packbench: cannot check %s: the checker died. See 'ulimit -a' for low limits\n",
-            kernel->name);
+static _Noreturn void give_up(const Kernel *kernel, const char *reason) {
+    fprintf(stderr, "packbench: cannot check %s: %s\n", kernel->name, reason);
     _exit(2);
 }
 
 void verify_kernels(const Kernel *kernels, int count, const VerifyOptions *options,
                     Verdict *verdicts) {
     const size_t bytes = (size_t)count * sizeof(Result);
-    Batch batch = {kernels, count, options, shared_new(bytes)};
-    process_each(count, verify_one, report_progress, &batch);
+    const size_t queue_bytes = (size_t)count * sizeof(int);
+    Batch batch = {kernels, count, options, shared_new(bytes), shared_new(queue_bytes), 0};
+    verify_all(&batch);
+    shared_free(batch.queue, queue_bytes);
     for (int i = 0; i < count; i++) {
         verdicts[i] = batch.results[i].verdict;
+        // The checker never calls a kernel itself, so its death says nothing about one.
         if (!verdicts[i].passed && !verdicts[i].report[0])
-            give_up(&kernels[i]);
+            give_up(&kernels[i], "the checker died. See 'ulimit -a' for low limits");
+        if (batch.results[i].no_device)
+            give_up(&kernels[i], verdicts[i].report);
         cross_check(&batch, i, &verdicts[i]);
     }
     shared_free(batch.results, bytes);
