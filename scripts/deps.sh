@@ -14,12 +14,13 @@ fi
 packages=(build-essential pkg-config libglib2.0-dev libjansson-dev libcsv-dev libpfm4-dev
     libbenchmark-dev gnuplot-nox binutils)
 if [[ $target != run ]]; then
-    packages+=(libcmocka-dev bats jq qemu-user)
+    packages+=(libcmocka-dev bats jq qemu-user git libxml2-utils man-db groff-base)
     [[ $(uname -m) != x86_64 ]] || packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 fi
 if [[ $target == ci ]]; then
     # libclang-rt-dev, like clang, stands for the distribution's default version.
     packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck qemu-system-arm cpio)
+    packages+=(parallel openssh-client openssh-server)
     [[ $(uname -m) != x86_64 ]] || packages+=(g++-aarch64-linux-gnu bochs bochs-term bochsbios vgabios lz4)
 fi
 

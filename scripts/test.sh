@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Usage: [BUILD=build] test.sh [native|sanitized|emulated|guests]...
-# Builds and runs the named suites, by default all but guests, and counts their results.
+# Usage: [BUILD=build] test.sh [SUITE...]
+# Builds and runs the named suites, by default the first four, and counts their results.
 #   native      harness/tests/test_*.c and harness/tests/*.bats
 #   sanitized   the same under ASan and UBSan
 #   emulated    other Arm and x86 CPUs, under qemu-user
+#   installed   make dist, install and uninstall, and a program built on the result
+#   lab         lab.sh, against an sshd on loopback; needs `deps.sh ci`
 #   guests      AVX-512 in Bochs and counters in an Arm guest; needs `deps.sh ci`, and is slow
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -63,14 +65,28 @@ emulated() {
     PACKBENCH=$absolute_build/packbench ARM_VERIFIER=$verifier tap bats --tap harness/tests/emulated
 }
 
+# Usage: in_folder NAME
+in_folder() {
+    make BUILD="$BUILD" all
+    BUILD=$absolute_build PACKBENCH=$absolute_build/packbench tap bats --tap "harness/tests/$1"
+}
+
+installed() {
+    in_folder install
+}
+
+lab() {
+    in_folder lab
+}
+
 guests() {
     BUILD=$absolute_build tap bats --tap harness/tests/guests
 }
 
-(($#)) || set -- native sanitized emulated
+(($#)) || set -- native sanitized emulated installed
 for suite; do
-    if [[ ! $suite =~ ^(native|sanitized|emulated|guests)$ ]]; then
-        echo "usage: ${0##*/} [native|sanitized|emulated|guests]..." >&2
+    if [[ ! $suite =~ ^(native|sanitized|emulated|installed|lab|guests)$ ]]; then
+        echo "usage: ${0##*/} [native|sanitized|emulated|installed|lab|guests]..." >&2
         exit 2
     fi
 done

@@ -3,8 +3,6 @@
 
 #include "runs/run.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 typedef struct {
     Run *run;
     GHashTable *kernels; // the interned names of those that it timed

@@ -23,6 +23,3 @@ typedef struct {
 
 // `facts` says how many rows were written. Returns the number of the last line.
 size_t read_csv(const char *folder, const CsvFile *file, const json_t *facts, void *context);
-
-// For putting rows back in order: a spreadsheet may have sorted them.
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

@@ -53,3 +53,6 @@ bool row_ties(Rows group, const Row *row);
 // For a GHashTable of rows, by kernel and size.
 guint row_hash(const void *row);
 gboolean row_equal(const void *a, const void *b);
+
+// For sorting: -1, 0 or 1.
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

@@ -103,7 +103,7 @@ derive() {
     mkdir "$1"
     awk -F, -v OFS=, "NR == 1 { for (i = 1; i <= NF; i++) if (\$i == \"gweights_per_s\") rate = i }
         NR > 1 { $2 } 1" "$reference/summary.csv" >"$1/summary.csv"
-    jq "del(.summary_rows) | ${3:-.}" "$reference/run.json" >"$1/run.json"
+    jq "${3:-.}" "$reference/run.json" >"$1/run.json"
 }
 
 @test "stored runs: a change that all kernels share is reported apart, and one kernel's is caught" {
