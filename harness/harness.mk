@@ -29,6 +29,7 @@ $(BUILD)/harness/%.o: harness/%.cc $(BUILD)/flags
 	$(QUIET)mkdir -p $(@D) && $(CXX) -c $< -o $@ -MMD -MP -std=c++17 -Iharness -O2 $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CXXFLAGS)
 
 $(BUILD)/harness/report/gnuplot.o: $(wildcard plots/*.gp)
+$(BUILD)/harness/report/html.o: harness/report/page.css
 $(BUILD)/harness/runs/facts.o: $(BUILD)/commit.h
 # `git archive` writes the commit into .commit.
 COMMIT = $(shell test -e .git && git describe --always --dirty 2>/dev/null || \

@@ -1,6 +1,7 @@
 #include "claims/document.h"
 
 #include "claims/comparisons.h"
+#include "report/figures.h"
 #include "report/text.h"
 
 static const Result *result_at(const GArray *results, guint index) {
@@ -27,28 +28,16 @@ Table *results_table(const GArray *results) {
 
 static void print_spaced(const Table *table, Style style, FILE *out) {
     fputc('\n', out);
-    table_print(table, style, out);
+    print_table(table, style, out);
 }
 
-static void say(Style style, FILE *out, const char *format, ...) G_GNUC_PRINTF(3, 4);
-static void say(Style style, FILE *out, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    print_paragraph(text, style, out);
-}
-
-static void link_files(const Claim *claim, const GPtrArray *files, FILE *out) {
-    g_autofree char *stem = g_strconcat(claim->id, ".", NULL);
-    for (guint i = 0; files && i < files->len; i++) {
-        const char *name = files->pdata[i];
-        if (g_str_has_prefix(name, stem))
-            fprintf(out, "\n%s(%s)\n",
-                    g_str_has_suffix(name, ".svg") ? "![The same, plotted]"
-                                                   : "[The compiled loops]",
-                    name);
-    }
+static void link_files(const Claim *claim, const GPtrArray *files, Style style, FILE *out) {
+    g_autofree char *plot = g_strconcat(claim->id, ".svg", NULL);
+    g_autofree char *loops = g_strconcat(claim->id, ".txt", NULL);
+    print_figure(plot, "The same, plotted", style, out);
+    for (guint i = 0; style == AS_MARKDOWN && files && i < files->len; i++)
+        if (strcmp(files->pdata[i], loops) == 0)
+            fprintf(out, "\n[The compiled loops](%s)\n", loops);
 }
 
 static void print_result(const Result *result, Style style, FILE *out) {
@@ -56,10 +45,11 @@ static void print_result(const Result *result, Style style, FILE *out) {
     g_autofree char *title =
         g_strconcat(result->claim->id, ": ", ruling_name(finding->ruling), NULL);
     print_heading(title, style, out);
-    say(style, out, "Claim (%s): %s.", result->claim->source->name, result->claim->statement);
-    say(style, out, "Evidence: %s", finding->evidence->str);
+    print_sentence(style, out, "Claim (%s): %s.", result->claim->source->name,
+                   result->claim->statement);
+    print_sentence(style, out, "Evidence: %s", finding->evidence->str);
     if (finding->correction)
-        say(style, out, "Corrected: %s", finding->correction);
+        print_sentence(style, out, "Corrected: %s", finding->correction);
     if (finding->details)
         print_spaced(finding->details, style, out);
     if (finding->comparisons->len) {
@@ -73,27 +63,28 @@ static void print_preface(const GArray *results, const Run *run, Style style, FI
     g_autofree char *machine = describe_machine(run);
     const char *model = json_string_value(
         json_object_get(json_object_get(json_object_get(run->facts, "sources"), "model"), "file"));
-    say(style, out, "%s%s%s", machine, model ? ", " : "", model ? model : "");
+    print_sentence(style, out, "%s%s%s", machine, model ? ", " : "", model ? model : "");
     for (guint i = 0; i < results->len; i++) {
         const Article *source = result_at(results, i)->claim->source;
         if (i == 0 || source != result_at(results, i - 1)->claim->source)
-            say(style, out, "Source (%s): %s.", source->name, source->citation);
+            print_sentence(style, out, "Source (%s): %s.", source->name, source->citation);
     }
     if (run->rows->len)
-        say(style, out, "A speedup counts from %.0f%%, if its 95%% interval also excludes 1.%s",
-            100 * SMALLEST_EFFECT, style == AS_TEXT ? " " OUTCOME_MARKS : "");
+        print_sentence(style, out,
+                       "A speedup counts from %.0f%%, if its 95%% interval also excludes 1.%s",
+                       100 * SMALLEST_EFFECT, style == AS_TEXT ? " " OUTCOME_MARKS : "");
     const json_t *wrong = json_object_get(run->facts, "wrong_kernels");
     for (size_t i = 0; i < json_array_size(wrong); i++)
-        say(style, out, "Wrong, and so not used: %s", json_string_value(json_array_get(wrong, i)));
+        print_sentence(style, out, "Wrong, and so not used: %s",
+                       json_string_value(json_array_get(wrong, i)));
 }
 
 void print_results(const GArray *results, const Run *run, Style style, const GPtrArray *files,
                    FILE *out) {
     g_autoptr(Table) verdicts = table_of(results, "id,verdict,claim");
-    if (style == AS_MARKDOWN)
-        fputs("# packbench claims\n", out);
+    print_title("packbench claims", style, out);
     print_preface(results, run, style, out);
-    if (style == AS_MARKDOWN) {
+    if (style != AS_TEXT) {
         print_spaced(verdicts, style, out);
         const json_t *warnings = json_object_get(run->facts, "warnings");
         for (size_t i = 0; i < json_array_size(warnings); i++)
@@ -101,8 +92,9 @@ void print_results(const GArray *results, const Run *run, Style style, const GPt
     }
     for (guint i = 0; i < results->len; i++) {
         print_result(result_at(results, i), style, out);
-        link_files(result_at(results, i)->claim, files, out);
+        link_files(result_at(results, i)->claim, files, style, out);
     }
     if (style == AS_TEXT)
         print_spaced(verdicts, style, out);
+    print_ending(style, out);
 }

@@ -28,13 +28,22 @@ static GPtrArray *add_exhibits(const GArray *results, Run *run) {
     return files;
 }
 
+typedef struct {
+    const GArray *results;
+    const Run *run;
+    const GPtrArray *files;
+} Dossier;
+
+static void print_dossier(const void *subject, Style style, FILE *out) {
+    const Dossier *dossier = subject;
+    print_results(dossier->results, dossier->run, style, dossier->files, out);
+}
+
 void store_results(const GArray *results, Run *run, const Table *samples) {
     g_autoptr(Table) verdicts = results_table(results);
     folder_add_table("claims.csv", verdicts);
     if (run->rows->len)
         store_tables(run, samples);
     g_autoptr(GPtrArray) files = add_exhibits(results, run);
-    Draft report;
-    print_results(results, run, AS_MARKDOWN, files, draft_begin(&report));
-    folder_add_draft("report.md", &report);
+    store_documents(print_dossier, &(Dossier){results, run, files});
 }

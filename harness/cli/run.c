@@ -41,20 +41,6 @@ static void warn_of_absentees(const Session *session, const GPtrArray *groups) {
     }
 }
 
-static void print_run(const Run *run, Style style) {
-    g_autoptr(Table) summary = run_summary(run);
-    if (style == AS_CSV) {
-        table_print(summary, style, stdout);
-    } else if (style == AS_JSON) {
-        json_auto_t *whole =
-            json_pack("{s:O, s:o}", "run", run->facts, "results", table_to_json(summary));
-        print_json(whole, stdout);
-    } else {
-        print_report(run, style, stdout);
-    }
-    fflush(stdout);
-}
-
 static int run_command(const Options *options) {
     g_autoptr(Session) session = session_new(options);
     g_autoptr(GPtrArray) matched = session_match(session, options->arguments, false);
@@ -78,7 +64,8 @@ static int run_command(const Options *options) {
         folder_begin(path);
         store_run(run, samples);
         folder_commit(run->facts);
-        print_run(run, options->style);
+        print_report(run, options->style, stdout);
+        fflush(stdout);
         fprintf(stderr, "Tables and plots are in %s\n", path);
     }
     for (guint i = 0; i < session->wrong->len; i++)
