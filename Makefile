@@ -2,6 +2,7 @@
 # make run      verifies, times and plots; ARGS='tq1_0 --size l1' goes to `packbench run`
 # make claims   tests the articles' claims
 # make compare BASE=REF   times this tree's kernels against those of a git commit
+# make cuda     also builds the CUDA kernels, with nvcc
 # make test     runs every test
 # make install  copies the program, library, header, man page and completion under $DESTDIR$PREFIX
 #               (PREFIX is /usr/local by default); make uninstall removes them

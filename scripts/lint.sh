@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 build=build/lint
 
-git ls-files -z '*.c' '*.h' '*.cc' | xargs -0 clang-format --dry-run -Werror
+git ls-files -z '*.c' '*.h' '*.cc' '*.cu' | xargs -0 clang-format --dry-run -Werror
 git ls-files -z '*.sh' '*.bash' '*.bats' .ci/run | xargs -0 shellcheck -x
 
 # Usage: commands TARGET MAKE-ARGUMENT... Prints "FILE -- FLAGS" as make would compile each file.

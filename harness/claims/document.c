@@ -1,6 +1,6 @@
 #include "claims/document.h"
 
-#include "claims/comparisons.h"
+#include "claims/matchups.h"
 #include "report/figures.h"
 #include "report/text.h"
 
@@ -52,9 +52,9 @@ static void print_result(const Result *result, Style style, FILE *out) {
         print_sentence(style, out, "Corrected: %s", finding->correction);
     if (finding->details)
         print_spaced(finding->details, style, out);
-    if (finding->comparisons->len) {
+    if (finding->matchups->len) {
         g_autoptr(Table) table =
-            style == AS_TEXT ? comparisons_grid(finding) : comparisons_in_full(finding);
+            style == AS_TEXT ? matchups_grid(finding) : matchups_in_full(finding);
         print_spaced(table, style, out);
     }
 }

@@ -6,13 +6,13 @@ enum { MOST_CASES_TO_NAME = 8 };
 
 Finding finding_new(void) {
     return (Finding){.evidence = g_string_new(NULL),
-                     .comparisons = g_array_new(false, false, sizeof(Comparison))};
+                     .matchups = g_array_new(false, false, sizeof(Matchup))};
 }
 
 void finding_clear(Finding *finding) {
     g_string_free(finding->evidence, true);
     g_free(finding->correction);
-    g_array_unref(finding->comparisons);
+    g_array_unref(finding->matchups);
     g_clear_pointer(&finding->details, table_free);
     free(finding->listings);
 }
@@ -41,19 +41,18 @@ Outcome finding_compare(Finding *finding, Role role, const char *row, const char
                         Timed subject, Timed rival) {
     if (!subject.kernel || !rival.kernel)
         return UNCLEAR;
-    const Comparison comparison = {
-        g_intern_string(row), g_intern_string(column),       subject.kernel,
-        rival.kernel,         timed_speedup(subject, rival), role == DECIDES};
-    g_array_append_val(finding->comparisons, comparison);
-    return outcome_of(comparison.speedup);
+    const Matchup matchup = {g_intern_string(row), g_intern_string(column),       subject.kernel,
+                             rival.kernel,         timed_speedup(subject, rival), role == DECIDES};
+    g_array_append_val(finding->matchups, matchup);
+    return outcome_of(matchup.speedup);
 }
 
 static void say_outcome(Finding *finding, Role role, Outcome outcome) {
     g_autoptr(GString) cases = g_string_new(NULL);
     int count = 0;
     double least = INFINITY, most = 0;
-    for (guint i = 0; i < finding->comparisons->len; i++) {
-        const Comparison *c = comparison_at(finding, i);
+    for (guint i = 0; i < finding->matchups->len; i++) {
+        const Matchup *c = matchup_at(finding, i);
         if (c->decides != (role == DECIDES) || outcome_of(c->speedup) != outcome)
             continue;
         g_string_append_printf(cases, "%s%s, %s (%.2fx)", count++ ? "; " : "", c->row, c->column,
@@ -73,7 +72,7 @@ static void say_outcome(Finding *finding, Role role, Outcome outcome) {
 }
 
 void finding_sum_up(Finding *finding, Role role) {
-    if (finding->comparisons->len)
+    if (finding->matchups->len)
         finding_say(finding, "%s.", finding->subject);
     for (Outcome outcome = FASTER; outcome <= UNCLEAR; outcome++)
         say_outcome(finding, role, outcome);
@@ -81,8 +80,8 @@ void finding_sum_up(Finding *finding, Role role) {
 
 void finding_rule_on_speed(Finding *finding) {
     Ruling if_close_calls_win = UNTESTED, if_they_lose = UNTESTED;
-    for (guint i = 0; i < finding->comparisons->len; i++) {
-        const Comparison *c = comparison_at(finding, i);
+    for (guint i = 0; i < finding->matchups->len; i++) {
+        const Matchup *c = matchup_at(finding, i);
         if (!c->decides)
             continue;
         const Outcome outcome = outcome_of(c->speedup);

@@ -11,14 +11,14 @@ typedef struct {
     const Kernel *subject, *rival;
     Estimate speedup;
     bool decides; // false for one that is only context
-} Comparison;
+} Matchup;
 
 typedef struct {
     Ruling ruling;
     GString *evidence;
     char *correction;    // kept only if the claim fails or depends
     const char *subject; // of the comparisons, such as "Cast over bias"
-    GArray *comparisons;
+    GArray *matchups;
     Table *details; // may be NULL
     char *listings; // may be NULL
 } Finding;
@@ -42,6 +42,6 @@ void finding_sum_up(Finding *finding, Role role);
 // For a claim that something is faster: each deciding comparison is a case.
 void finding_rule_on_speed(Finding *finding);
 
-static inline const Comparison *comparison_at(const Finding *finding, guint index) {
-    return &g_array_index(finding->comparisons, Comparison, index);
+static inline const Matchup *matchup_at(const Finding *finding, guint index) {
+    return &g_array_index(finding->matchups, Matchup, index);
 }

@@ -1,7 +1,7 @@
 #include "claims/store.h"
 
-#include "claims/comparisons.h"
 #include "claims/document.h"
+#include "claims/matchups.h"
 #include "report/store.h"
 #include "report/text.h"
 #include "runs/folder.h"
@@ -16,7 +16,7 @@ static GPtrArray *add_exhibits(const GArray *results, Run *run) {
         const Finding *finding = &result->finding;
         g_autofree char *plot = g_strconcat(result->claim->id, ".svg", NULL);
         g_autofree char *text = g_strconcat(result->claim->id, ".txt", NULL);
-        if (finding->comparisons->len && !error && plot_comparisons(finding, machine, plot, &error))
+        if (finding->matchups->len && !error && plot_matchups(finding, machine, plot, &error))
             g_ptr_array_add(files, g_steal_pointer(&plot));
         if (finding->listings) {
             folder_add(text, finding->listings, strlen(finding->listings));

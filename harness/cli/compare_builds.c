@@ -74,11 +74,6 @@ static void add_unpaired(const Session *old, const Session *new, Comparison *com
     }
 }
 
-static void begin_pass(bool first, guint count) {
-    progress_begin(first ? "Timing %u pair%s" : "Retiming %u suspect%s", count,
-                   count == 1 ? "" : "s");
-}
-
 static void time_pairs(const Gate *gate, Session *old, Session *new, Comparison *comparison) {
     for (;;) {
         g_autoptr(GArray) pairs = pair_up(old, new);
@@ -94,6 +89,8 @@ Comparison *compare_builds(const Options *options, const char *old_path, const c
                            char *const *patterns) {
     g_autoptr(Session) old = session_of_build(options, build_open(old_path), old_path);
     g_autoptr(Session) new = session_of_build(options, build_open(new_path), new_path);
+    old->whose = " of the old build";
+    new->whose = " of the new build";
     Comparison *comparison = comparison_new(options->threshold);
     choose(old, new, patterns, comparison);
 
@@ -101,11 +98,8 @@ Comparison *compare_builds(const Options *options, const char *old_path, const c
     g_autoptr(GArray) sizes =
         options->rows ? sizes_of_shape(options->rows, options->row_weights)
                       : sizes_parse(options->sizes ? options->sizes : "l1,l2", &conditions->caches);
-    if ((guint)options->threads > new->cpus->len)
-        fail("--threads %d: this process may use only %u CPUs", options->threads, new->cpus->len);
-    conditions->counters = counters_new(NULL, conditions->cpus[0]);
-    conditions->seconds = options->seconds;
-    const Gate gate = {sizes, *conditions, begin_pass, progress_update};
+    session_set_up_timing(new);
+    const Gate gate = {sizes, *conditions, progress_begin, progress_update};
     g_autoptr(GArray) pairs = pair_up(old, new);
     gate_check(&gate, pairs);
 

@@ -77,7 +77,7 @@ static int disassemble_command(const Options *options) {
     return 0;
 }
 
-COMMAND(.order = 8, .name = "disassemble", .arguments = "PATTERN...",
+COMMAND(.order = 9, .name = "disassemble", .arguments = "PATTERN...",
         .summary = "Show a kernel's hot loop, and count its instructions",
         .examples = "Two kernels are shown side by side. '16x' marks an instruction that runs 16\n"
                     "times in a pass. csv and json list every instruction, hot or not.\n\n"

@@ -1,5 +1,5 @@
 #include "cli/session.h"
-#include "measure/noise.h"
+#include "gate/noise.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -117,7 +117,7 @@ static int doctor_command(const Options *options) {
     return 0;
 }
 
-COMMAND(.order = 9, .name = "doctor",
+COMMAND(.order = 10, .name = "doctor",
         .summary = "Check the CPU, GPU, caches, counters and noise, and say what to fix",
         .examples = "Example:\n  packbench doctor --cpu 1", .options = CPU_OPTION,
         .run = doctor_command);

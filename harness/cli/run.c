@@ -1,4 +1,5 @@
 #include "cli/session.h"
+#include "measure/measure.h"
 #include "measure/plan.h"
 #include "platform/fail.h"
 #include "report/store.h"
@@ -20,6 +21,20 @@ static GArray *choose_sizes(const Session *session) {
 
 static GPtrArray *plan_sizes(const Session *session, const void *sizes) {
     return plan_groups(session->kernels, sizes, session->options->baseline, &session->conditions);
+}
+
+// Only a size that the user asked for is worth refusing the whole run.
+static void drop_sizes_beyond_memory(const Session *session, GArray *sizes) {
+    const Options *options = session->options;
+    while (!options->sizes && !options->rows && sizes->len > 1) {
+        g_autoptr(GPtrArray) groups = plan_sizes(session, sizes);
+        g_autofree char *problem = measure_memory_problem(groups);
+        if (!problem)
+            return;
+        g_ptr_array_add(session->catalog->warnings,
+                        g_strdup_printf("Left out the largest size: %s.", problem));
+        g_array_set_size(sizes, sizes->len - 1);
+    }
 }
 
 static void warn_of_absentees(const Session *session, const GPtrArray *groups) {
@@ -47,6 +62,7 @@ static int run_command(const Options *options) {
     g_autoptr(GArray) sizes = choose_sizes(session);
     session_choose(session, matched);
     session_add_baselines(session);
+    drop_sizes_beyond_memory(session, sizes);
     const Planner planner = {plan_sizes, sizes};
     g_autoptr(GPtrArray) planned = session_prepare_timing(session, planner);
     if (planned->len == 0)

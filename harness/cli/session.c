@@ -23,6 +23,7 @@ Session *session_of_build(const Options *options, const pb_catalog *build, const
     Session *session = g_new(Session, 1);
     *session = (Session){.options = options,
                          .library = library,
+                         .whose = "",
                          .cpus = machine_cpus(options->cpu),
                          .catalog = catalog_new(build, options->without),
                          .tensors = g_array_new(false, false, sizeof(Tensor)),
@@ -197,8 +198,7 @@ static char *replay_command(const Session *session, const Kernel *kernel) {
 }
 
 void session_drop_wrong(Session *session, const Kernel *kernel, const char *report) {
-    fprintf(stderr, "\nWRONG %s%s%s\n", kernel->name, session->library ? " in " : "",
-            session->library ? session->library : "");
+    fprintf(stderr, "\nWRONG %s%s\n", kernel->name, session->whose);
     g_auto(GStrv) lines = g_strsplit(report, "\n", 0);
     for (char **line = lines; *line && **line; line++)
         fprintf(stderr, "  %s\n", *line);
@@ -214,7 +214,8 @@ Table *session_verify(Session *session) {
     g_autofree Verdict *verdicts = g_new(Verdict, chosen->len);
     for (guint i = 0; i < chosen->len; i++)
         kernels[i] = *(const Kernel *)chosen->pdata[i];
-    progress_begin("Verifying %u kernel%s", chosen->len, chosen->len == 1 ? "" : "s");
+    progress_begin("Verifying %u kernel%s%s", chosen->len, chosen->len == 1 ? "" : "s",
+                   session->whose);
     const VerifyOptions options = {session->options->seed,
                                    (const Tensor *)(void *)session->tensors->data,
                                    session->tensors->len, progress_update};
@@ -239,19 +240,25 @@ Table *session_verify(Session *session) {
     return table;
 }
 
-GPtrArray *session_prepare_timing(Session *session, Planner planner) {
+void session_set_up_timing(Session *session) {
     const Options *options = session->options;
     Conditions *conditions = &session->conditions;
     if ((guint)options->threads > session->cpus->len)
         fail("--threads %d: this process may use only %u CPUs", options->threads,
              session->cpus->len);
     conditions->counters = counters_new(options->events, conditions->cpus[0]);
+    conditions->seconds = options->seconds;
+}
+
+GPtrArray *session_prepare_timing(Session *session, Planner planner) {
+    Conditions *conditions = &session->conditions;
+    session_set_up_timing(session);
     GPtrArray *groups = planner.plan(session, planner.context);
     if (groups->len == 0)
         return groups;
     measure_check_memory(groups);
-    conditions->seconds =
-        options->seconds > 0 ? options->seconds : measure_default_seconds(groups->len);
+    if (conditions->seconds == 0)
+        conditions->seconds = measure_default_seconds(groups->len);
     add_machine_warnings(session->catalog->warnings, conditions);
     return groups;
 }

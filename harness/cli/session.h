@@ -10,6 +10,7 @@
 typedef struct {
     const Options *options;
     const char *library; // the path of another build, or NULL for the built-in kernels
+    const char *whose;   // what messages say after a kernel: "", or " of the old build"
     Catalog *catalog;
     Model *model;       // NULL without --model
     GArray *tensors;    // those of the model that the kernels can take
@@ -41,6 +42,8 @@ typedef struct {
     GPtrArray *(*plan)(const Session *session, const void *context);
     const void *context;
 } Planner;
+
+void session_set_up_timing(Session *session); // checks the threads, and finds the counters
 
 // Everything that can be refused is refused here, before any long work. Returns the planned groups.
 GPtrArray *session_prepare_timing(Session *session, Planner planner);

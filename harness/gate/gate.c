@@ -107,8 +107,7 @@ static const Kernel *time_pass(const Gate *gate, const GPtrArray *duels, int pas
     if (conditions.seconds == 0)
         conditions.seconds = default_seconds;
     g_autoptr(GPtrArray) groups = groups_of(duels, &conditions);
-    gate->begin_pass(pass == 0, duels->len);
-    const Kernel *culprit = measure(groups, &conditions, gate->progress);
+    const Kernel *culprit = measure(groups, &conditions, pass ? NULL : gate->progress);
     for (guint i = 0; i < duels->len; i++) {
         Duel *duel = duels->pdata[i];
         if (!culprit)
@@ -137,8 +136,10 @@ static GPtrArray *find_suspects(const GPtrArray *duels, double threshold) {
 
 static const Kernel *retime(const Gate *gate, GPtrArray *suspects, int64_t budget,
                             double threshold) {
-    const double risk = false_alarm_risk / suspects->len / MOST_RETIMINGS;
-    for (int pass = 1; suspects->len && pass <= MOST_RETIMINGS; pass++) {
+    const double risk = false_alarm_risk / (suspects->len * MOST_RETIMINGS);
+    const int count = (int)suspects->len;
+    gate->begin("Retiming %d suspect%s", count, count == 1 ? "" : "s");
+    for (int pass = 1; suspects->len; pass++) {
         const Kernel *culprit = time_pass(gate, suspects, pass);
         if (culprit)
             return culprit;
@@ -147,9 +148,10 @@ static const Kernel *retime(const Gate *gate, GPtrArray *suspects, int64_t budge
             Duel *duel = suspects->pdata[i];
             duel->fate =
                 evidence_fate(values_of(duel->changes), duel->changes->len, threshold, risk);
-            if (duel->fate != UNSURE || budget <= 0)
+            if (duel->fate != UNSURE || budget <= 0 || pass == MOST_RETIMINGS)
                 g_ptr_array_remove_index(suspects, i);
         }
+        gate->progress(count - (int)suspects->len, count);
     }
     return NULL;
 }
@@ -170,11 +172,17 @@ static Change change_of(const Duel *duel) {
 
 const Kernel *gate_run(const Gate *gate, const GArray *pairs, Comparison *comparison) {
     g_autoptr(GPtrArray) duels = duels_new(gate, pairs);
-    const Kernel *culprit = duels->len ? time_pass(gate, duels, 0) : NULL;
+    if (duels->len == 0)
+        return NULL;
+    gate->begin("Timing %u pair%s on CPU %d", duels->len, duels->len == 1 ? "" : "s",
+                gate->conditions.cpus[0]);
+    const Kernel *culprit = time_pass(gate, duels, 0);
     if (culprit)
         return culprit;
     g_autoptr(GPtrArray) suspects = find_suspects(duels, comparison->threshold);
-    culprit = retime(gate, suspects, MAX(duels->len, LEAST_RETIMING_BUDGET), comparison->threshold);
+    if (suspects->len)
+        culprit =
+            retime(gate, suspects, MAX(duels->len, LEAST_RETIMING_BUDGET), comparison->threshold);
     for (guint i = 0; i < duels->len && !culprit; i++) {
         const Change change = change_of(duels->pdata[i]);
         g_array_append_val(comparison->changes, change);

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     const GArray *sizes;
     Conditions conditions; // `seconds` is for each pair and size in one pass; 0 for the default
-    void (*begin_pass)(bool first, guint count);
+    void (*begin)(const char *format, ...) G_GNUC_PRINTF(1, 2);
     void (*progress)(int done, int total);
 } Gate;
 

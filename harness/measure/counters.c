@@ -46,10 +46,10 @@ static struct perf_event_attr encode(const char *name, int cpu) {
 }
 
 Counters *counters_new(const char *extra_events, int cpu) {
-
     g_autofree char *list = g_strjoin(",", "cycles,instructions", extra_events, NULL);
     g_auto(GStrv) names = g_strsplit(list, ",", 0);
     Counters *counters = g_new0(Counters, 1);
+    counters->cpu = cpu;
     for (char **name = names; *name; name++) {
         bool repeated = false;
         for (int i = 0; i < counters->count; i++)
@@ -72,11 +72,19 @@ void counters_free(Counters *counters) {
 }
 
 // Each event is its own group, so that the kernel can multiplex more events than there are
-// counters.
+// counters. Naming the CPU picks its own PMU, where big and little Arm cores have one each.
+static int open_event(struct perf_event_attr *attributes, int cpu) {
+    return (int)syscall(SYS_perf_event_open, attributes, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
 void counters_open(Counters *counters) {
     for (int i = 0; i < counters->count; i++) {
-        counters->files[i] = (int)syscall(SYS_perf_event_open, &counters->attributes[i], 0, -1, -1,
-                                          PERF_FLAG_FD_CLOEXEC);
+        struct perf_event_attr attributes = counters->attributes[i];
+        counters->files[i] = open_event(&attributes, counters->cpu);
+        if (counters->files[i] < 0 && errno == EOPNOTSUPP) {
+            attributes.exclude_guest = 1; // Apple's PMU can insist on the filter that others refuse
+            counters->files[i] = open_event(&attributes, counters->cpu);
+        }
         counters->errors[i] = counters->files[i] < 0 ? errno : 0;
     }
 }

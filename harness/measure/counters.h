@@ -8,6 +8,7 @@
 enum { CYCLES, INSTRUCTIONS, FIRST_EXTRA_EVENT, MAX_EVENTS = 18 };
 
 typedef struct {
+    int cpu; // they count only while the thread runs there
     int count;
     char *names[MAX_EVENTS];
     struct perf_event_attr attributes[MAX_EVENTS];

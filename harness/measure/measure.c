@@ -9,18 +9,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void measure_check_memory(const GPtrArray *groups) {
+char *measure_memory_problem(const GPtrArray *groups) {
     const size_t on_host = machine_available_memory();
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
         const size_t available = group->gpu ? group->gpu->free_bytes : on_host;
         if (group_memory(group) > available - available / 8)
-            fail("size '%s' does not fit in %smemory: %s %s needs %zu MiB, and %zu MiB is "
-                 "available",
-                 group->size.label, group->gpu ? "the GPU's " : "",
-                 group_baseline(group)->format->family, pb_op_name(group_baseline(group)->op),
-                 group_memory(group) >> 20, available >> 20);
+            return g_strdup_printf(
+                "size '%s' does not fit in %smemory: %s %s needs %zu MiB, and %zu MiB is "
+                "available",
+                group->size.label, group->gpu ? "the GPU's " : "",
+                group_baseline(group)->format->family, pb_op_name(group_baseline(group)->op),
+                group_memory(group) >> 20, available >> 20);
     }
+    return NULL;
+}
+
+void measure_check_memory(const GPtrArray *groups) {
+    g_autofree char *problem = measure_memory_problem(groups);
+    if (problem)
+        fail("%s", problem);
 }
 
 double measure_default_seconds(guint groups) {
@@ -53,14 +61,16 @@ const Kernel *measure(GPtrArray *groups, const Conditions *conditions,
     const Kernel **running = shared_new(sizeof(void *));
     WorkerJob job = {groups, conditions, records, running};
     for (int process = 0; process < PROCESSES && !*running; process++) {
-        progress(process, PROCESSES);
+        if (progress)
+            progress(process, PROCESSES);
         const int status = process_wait(process_start(run_worker, &job, process));
         if (WIFSIGNALED(status) && (!*running || WTERMSIG(status) == SIGKILL))
             fail("the timing process died: %s", g_strsignal(WTERMSIG(status)));
         if (status != 0 && !*running)
             fail("the timing process failed");
     }
-    progress(PROCESSES, PROCESSES);
+    if (progress)
+        progress(PROCESSES, PROCESSES);
     const Kernel *culprit = *running;
     if (!culprit)
         collect(groups, records);

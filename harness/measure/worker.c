@@ -11,7 +11,8 @@
 #include <omp.h>
 
 // Long against the clock's 30 ns, short against interrupts and changes of frequency.
-enum { SAMPLE_NS = 200000, HANG_SECONDS = 30 };
+static const double sample_ns = 200000;
+enum { HANG_SECONDS = 30 };
 
 typedef struct {
     const WorkerJob *job;
@@ -126,9 +127,9 @@ static void calibrate(Contest *contest) {
     const int64_t most = contest->group->gpu ? PB_DEVICE_MOST_CALLS : INT64_MAX;
     for (int i = 0; i < (int)contest->group->entrants->len; i++) {
         int64_t *calls = &contest->runners[i].calls;
-        for (double ns = 0; ns < SAMPLE_NS / 16.0 && *calls < most;) {
+        for (double ns = 0; ns < sample_ns / 16 && *calls < most;) {
             ns = take_sample(contest, i).ns;
-            *calls = CLAMP((int64_t)((double)*calls * MIN(SAMPLE_NS / ns, 64) + 0.5), 1, most);
+            *calls = CLAMP((int64_t)((double)*calls * MIN(sample_ns / ns, 64) + 0.5), 1, most);
         }
     }
 }
@@ -185,7 +186,7 @@ static ShimBenchmark benchmark_of(Contest *contest) {
     const int repetitions = contest->group->output_slices == 1 ? 2 : 1;
     // Google Benchmark overshoots its minimum by 40%, after shorter batches that find the count.
     const double seconds =
-        contest->worker->job->conditions->seconds / PROCESSES / (1.4 * repetitions + 0.5);
+        contest->worker->job->conditions->seconds / (double)PROCESSES / (1.4 * repetitions + 0.5);
     return (ShimBenchmark){group_baseline(contest->group)->name,
                            seconds,
                            repetitions,

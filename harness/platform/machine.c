@@ -78,9 +78,12 @@ static size_t lower_limit(size_t limit, size_t other) {
 size_t machine_available_memory(void) {
     size_t bytes =
         lower_limit(SIZE_MAX, take_number(read_field("/proc/meminfo", "MemAvailable")) << 10);
+    // A limit on any enclosing group binds too.
     g_autofree char *group = read_field("/proc/self/cgroup", "0");
-    bytes = lower_limit(
-        bytes, take_number(read_setting("/sys/fs/cgroup%s/memory.max", group ? group : "")));
+    for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
+        *end = '\0';
+        bytes = lower_limit(bytes, take_number(read_setting("/sys/fs/cgroup%s/memory.max", group)));
+    }
     bytes = lower_limit(bytes,
                         take_number(read_setting("/sys/fs/cgroup/memory/memory.limit_in_bytes")));
     struct rlimit address_space;

@@ -94,11 +94,12 @@ static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **
     plot_argument(&plot, "%s", machine);
     plot_argument(&plot, "%s", caveat_in(work) ? caveat_in(work) : " ");
     plot_argument(&plot, "%d", label_length);
+    const json_t *caches =
+        json_object_get(run->facts, strcmp(work.begin->isa, "cuda") == 0 ? "gpu" : "caches");
     const char *const levels[] = {"l1", "l2", "l3"};
     for (int i = 0; i < 3; i++)
-        plot_argument(
-            &plot, "%" JSON_INTEGER_FORMAT,
-            json_integer_value(json_object_get(json_object_get(run->facts, "caches"), levels[i])));
+        plot_argument(&plot, "%" JSON_INTEGER_FORMAT,
+                      json_integer_value(json_object_get(caches, levels[i])));
     g_autofree char *name = figure_name("sizes", work.begin->family, work.begin->op);
     return plot_finish(&plot, LINES_SCRIPT, name, error);
 }

@@ -35,15 +35,10 @@ char *runs_differ(const Run *a, const Run *b) {
     return NULL;
 }
 
-static guint hash_work(const void *pointer) {
-    const Row *row = pointer;
-    return 31 * g_direct_hash(row->kernel) + g_direct_hash(row->size);
-}
-
 static gboolean same_work(const void *a, const void *b) {
     const Row *left = a, *right = b;
-    return left->kernel == right->kernel && left->size == right->size &&
-           left->threads == right->threads && left->row_weights == right->row_weights;
+    return row_equal(a, b) && left->threads == right->threads &&
+           left->row_weights == right->row_weights;
 }
 
 typedef struct {
@@ -52,7 +47,7 @@ typedef struct {
 } Match;
 
 static GArray *match_rows(const Run *old, const Run *new) {
-    g_autoptr(GHashTable) index = g_hash_table_new(hash_work, same_work);
+    g_autoptr(GHashTable) index = g_hash_table_new(row_hash, same_work);
     for (guint i = 0; i < old->rows->len; i++)
         g_hash_table_add(index, &g_array_index(old->rows, Row, i));
     GArray *matches = g_array_new(false, false, sizeof(Match));

@@ -29,11 +29,6 @@ void table_free(Table *table) {
     g_free(table);
 }
 
-json_t *json_text(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 void table_text(Table *table, const char *text) {
     g_ptr_array_add(table->cells, text ? json_text(text) : json_null());
 }

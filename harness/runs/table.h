@@ -1,8 +1,8 @@
 // Rows of typed cells under named columns, and the four ways to print them.
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
+#include "platform/json_text.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -36,7 +36,7 @@ char *printable_at(const Table *table, guint index); // a cell as that; the head
 bool aligns_right(const Table *table, guint column);
 
 void print_json(const json_t *json, FILE *out);
-json_t *json_text(const char *text); // any bytes; those that are not UTF-8 are replaced
+
 void print_markdown_text(const char *text, FILE *out);
 
 // A spreadsheet would run such text as a formula, so CSV has an apostrophe before it. Apostrophes

@@ -1,7 +1,7 @@
 #include "sources/ggml.h"
 
 #include "platform/fail.h"
-#include "runs/table.h"
+#include "platform/json_text.h"
 #include "sources/ggml_quirks.h"
 #include "sources/library.h"
 

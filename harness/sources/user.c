@@ -1,9 +1,9 @@
 #include "sources/user.h"
 
 #include "platform/fail.h"
+#include "platform/json_text.h"
 #include "platform/placement.h"
 #include "platform/process.h"
-#include "runs/table.h"
 #include "sources/library.h"
 
 #include <dlfcn.h>

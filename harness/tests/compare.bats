@@ -62,7 +62,7 @@ verdicts_are() {
     altered_build "$build" wrong.so -DWRONG
     gate 1 "$old" wrong.so
     verdicts_are "[\"$divmod wrong\"]"
-    holds "$stderr" "WRONG $divmod in wrong.so"
+    holds "$stderr" "WRONG $divmod of the new build"
     read -ra replay <<<"$(sed -n 's/^ *replay: //p' <<<"$stderr")"
     exits 1 "${replay[@]}"
     gate 0 wrong.so "$old"

@@ -1,6 +1,7 @@
 // Usage: count_loop ITERATIONS [EVENTS]
 // Counts a loop of two instructions with the harness's counters, and prints a line for each event.
 #include "measure/counters.h"
+#include "platform/machine.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ int main(int argc, char **argv) {
     if (argc < 2)
         return 2;
     const long iterations = strtol(argv[1], NULL, 10);
+    pin_this_thread(0);
     Counters *counters = counters_new(argv[2], 0);
     const char *problem = counters_problem(counters);
     if (problem)

@@ -191,3 +191,11 @@ with_gnuplot() {
     satisfies '.results | all(.size == "37x768" and .weights == 37 * 768 and .row_weights == 768)'
     satisfies '.results | all(.bytes == 37 * (3 * 66 + 4) + 3 * 292)'
 }
+
+@test "with little memory, a default size is left out and says so" {
+    [[ ! ${ASAN_OPTIONS-} ]] || skip "ASan cannot start with a limit on its address space"
+    limited() { (ulimit -v 140000 && packbench "$@"); }
+    exits 0 limited run base3/unpack/scalar_divmod --seconds 0.01 -o json
+    satisfies '.results | map(.size) | index("l2") and (index("dram") | not)'
+    holds "$stderr" "Left out the largest size: size 'dram' does not fit in memory"
+}

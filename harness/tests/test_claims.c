@@ -20,10 +20,10 @@ static void assert_ruling(const Estimate *first, const Estimate *second, Ruling 
                           bool close_call) {
     Finding finding = finding_new();
     finding.subject = "One over another";
-    const Comparison cases[] = {{"a", "x", .speedup = *first, .decides = true},
-                                {"b", "x", .speedup = *second, .decides = true},
-                                {"c", "x", .speedup = loss, .decides = false}};
-    g_array_append_vals(finding.comparisons, cases, G_N_ELEMENTS(cases));
+    const Matchup cases[] = {{"a", "x", .speedup = *first, .decides = true},
+                             {"b", "x", .speedup = *second, .decides = true},
+                             {"c", "x", .speedup = loss, .decides = false}};
+    g_array_append_vals(finding.matchups, cases, G_N_ELEMENTS(cases));
     finding_rule_on_speed(&finding);
     assert_int_equal(finding.ruling, ruling);
     assert_int_equal(strstr(finding.evidence->str, "close call") != NULL, close_call);

@@ -1,4 +1,4 @@
-#include "claims/comparisons.h"
+#include "claims/matchups.h"
 
 #include "report/bars.h"
 #include "report/text.h"
@@ -19,8 +19,8 @@ static char mark_of(Estimate speedup) {
 }
 
 static void add_cell(Table *table, const Finding *finding, const char *row, const char *column) {
-    for (guint i = 0; i < finding->comparisons->len; i++) {
-        const Comparison *c = comparison_at(finding, i);
+    for (guint i = 0; i < finding->matchups->len; i++) {
+        const Matchup *c = matchup_at(finding, i);
         if (c->row != row || c->column != column)
             continue;
         g_autofree char *value = format_figure(c->speedup.value);
@@ -35,11 +35,11 @@ static void add_cell(Table *table, const Finding *finding, const char *row, cons
     table_text(table, NULL);
 }
 
-Table *comparisons_grid(const Finding *finding) {
+Table *matchups_grid(const Finding *finding) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new(), columns = g_ptr_array_new();
-    for (guint i = 0; i < finding->comparisons->len; i++) {
-        place_among(rows, comparison_at(finding, i)->row);
-        place_among(columns, comparison_at(finding, i)->column);
+    for (guint i = 0; i < finding->matchups->len; i++) {
+        place_among(rows, matchup_at(finding, i)->row);
+        place_among(columns, matchup_at(finding, i)->column);
     }
     Table *table = table_new("speedup");
     for (guint c = 0; c < columns->len; c++)
@@ -52,10 +52,10 @@ Table *comparisons_grid(const Finding *finding) {
     return table;
 }
 
-Table *comparisons_in_full(const Finding *finding) {
+Table *matchups_in_full(const Finding *finding) {
     Table *table = table_new("case,kernel,over,>speedup,>interval,outcome");
-    for (guint i = 0; i < finding->comparisons->len; i++) {
-        const Comparison *c = comparison_at(finding, i);
+    for (guint i = 0; i < finding->matchups->len; i++) {
+        const Matchup *c = matchup_at(finding, i);
         table_printf(table, "%s, %s", c->row, c->column);
         table_text(table, c->subject->name);
         table_text(table, c->rival->name);
@@ -67,12 +67,11 @@ Table *comparisons_in_full(const Finding *finding) {
     return table;
 }
 
-bool plot_comparisons(const Finding *finding, const char *machine, const char *name,
-                      GError **error) {
+bool plot_matchups(const Finding *finding, const char *machine, const char *name, GError **error) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new(), columns = g_ptr_array_new();
     Bars bars = bars_new();
-    for (guint i = 0; i < finding->comparisons->len; i++) {
-        const Comparison *c = comparison_at(finding, i);
+    for (guint i = 0; i < finding->matchups->len; i++) {
+        const Matchup *c = matchup_at(finding, i);
         g_autofree char *note = g_strdup_printf("%.2fx %c", c->speedup.value, mark_of(c->speedup));
         bars_add(&bars, c->column,
                  &(Bar){(int)place_among(columns, c->column), place_among(rows, c->row), c->row,

@@ -1,11 +1,7 @@
-#include "measure/noise.h"
+#include "gate/noise.h"
 
 #include "measure/measure.h"
 #include "platform/fail.h"
-
-static void no_progress(int done, int total) {
-    (void)done, (void)total;
-}
 
 Estimate measure_noise(const Kernel *kernel, const Conditions *conditions) {
     Kernel twin = *kernel;
@@ -15,7 +11,7 @@ Estimate measure_noise(const Kernel *kernel, const Conditions *conditions) {
     g_ptr_array_add(twins, &twin);
     g_autoptr(GArray) sizes = sizes_parse("l1", &conditions->caches);
     g_ptr_array_add(groups, group_new(twins, &g_array_index(sizes, Size, 0), conditions));
-    if (measure(groups, conditions, no_progress))
+    if (measure(groups, conditions, NULL))
         fail("%s crashed or hung while it was being timed", kernel->name);
     return paired_speedup(groups->pdata[0], 1, 0);
 }
