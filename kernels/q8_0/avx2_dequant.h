@@ -14,12 +14,14 @@ PB_INLINE void dequant_block(const Block *x, __m256 scale, float *y) {
 
 // Scales are converted eight at a time, and go through memory, where repeating one is a plain load.
 static void dequant(const void *blocks, float *y, int64_t n) {
-    enum { CHUNK = 128 };
+    enum { CHUNK = 128, STREAMING_CHUNK = 8, STREAMING_WEIGHTS = 1 << 16 };
+    // Beyond the caches, short chunks keep reads and writes in flight together.
+    const int chunk = n > STREAMING_WEIGHTS ? STREAMING_CHUNK : CHUNK;
     const __m256 factor = _mm256_set1_ps(1.0f / (float)WIDEN_FACTOR);
     const Block *x = blocks;
     _Alignas(32) float scales[CHUNK];
     while (n >= 256) {
-        const int count = n >= 32 * CHUNK ? CHUNK : (int)(n >> 8) * 8;
+        const int count = n >> 5 >= chunk ? chunk : (int)(n >> 8) * 8;
         for (int i = 0; i < count; i += 8)
             _mm256_store_ps(
                 scales + i,
