@@ -12,7 +12,7 @@ Fate evidence_fate(double *changes, size_t count, double threshold, double risk)
     const Estimate strict = median_interval(changes, count, risk);
     if (usual.value > threshold)
         return strict.low > threshold / 2 ? SLOWER : UNSURE;
-    if (usual.value < -threshold && strict.high < -threshold / 2)
+    if (usual.value < -threshold && usual.high < -threshold / 2)
         return FASTER;
     return usual.high < threshold * 3 / 2 ? SAME : UNSURE;
 }

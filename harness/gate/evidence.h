@@ -9,5 +9,5 @@
 // After the first pass: whether the change is plainly within the threshold, either way.
 bool evidence_clears(double *changes, size_t count, double threshold);
 
-// After a retiming. `risk` is the chance allowed of calling an unchanged kernel slower or faster.
+// After a retiming. `risk` is the chance allowed of calling an unchanged kernel slower.
 Fate evidence_fate(double *changes, size_t count, double threshold, double risk);

@@ -194,8 +194,8 @@ with_gnuplot() {
 
 @test "with little memory, a default size is left out and says so" {
     [[ ! ${ASAN_OPTIONS-} ]] || skip "ASan cannot start with a limit on its address space"
-    limited() { (ulimit -v 140000 && packbench "$@"); }
-    exits 0 limited run base3/unpack/scalar_divmod --seconds 0.01 -o json
+    limited() { (ulimit -v 420000 && packbench "$@"); }
+    exits 0 limited run "q4/gemv/*" --seconds 0.01 -o json
     satisfies '.results | map(.size) | index("l2") and (index("dram") | not)'
     holds "$stderr" "Left out the largest size: size 'dram' does not fit in memory"
 }
