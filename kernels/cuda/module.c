@@ -1,12 +1,11 @@
 // Drives the GPU through the CUDA runtime. All work goes to the default stream of device 0.
+#include "common/section.h"
 #include "cuda/probes.h"
 
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 
-#define SECTION_EDGE(name) __asm__(name) __attribute__((visibility("hidden")))
-extern const pb_device_kernel *const first_kernel[] SECTION_EDGE("__start_pb_device_kernels");
-extern const pb_device_kernel *const kernels_end[] SECTION_EDGE("__stop_pb_device_kernels");
+PB_SECTION(pb_device_kernel, first_kernel, kernels_end, "pb_device_kernels");
 
 static int multiprocessors;
 static cudaEvent_t started, ended;
