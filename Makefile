@@ -25,9 +25,10 @@ run claims:
 	@$(MAKE) all
 	$(BUILD)/packbench $@ $(ARGS)
 
+compare: override export BASE := $(value BASE)
 compare:
 	@scripts/deps.sh run
-	@BUILD='$(BUILD)' scripts/compare.sh '$(BASE)' $(ARGS)
+	@BUILD='$(BUILD)' scripts/compare.sh "$$BASE" $(ARGS)
 
 test:
 	@scripts/deps.sh test

@@ -36,6 +36,11 @@ endef
 variants_of = $(if $(filter auto,$(call isa_of,$(1))),$(AUTO_$(ARCH):%=%$(1:auto%=%)),\
               $(if $(filter format $(ISAS),$(call isa_of,$(1))),$(1)))
 
+PREFIXES := scalar auto $(ISAS_x86_64) $(ISAS_aarch64)
+$(foreach source,$(filter-out kernels/cuda/% %/format.c,$(wildcard kernels/*/*.c)),\
+  $(if $(filter $(PREFIXES),$(call isa_of,$(source))),,\
+    $(error $(source) would never be built: its name must start with one of $(PREFIXES:%=%_))))
+
 include $(wildcard kernels/*/formats.mk)
 $(foreach folder,$(patsubst kernels/%/format.c,%,$(wildcard kernels/*/format.c)),\
   $(foreach format,$(or $(FORMATS_$(folder)),$(folder)),\

@@ -42,7 +42,8 @@ static Comparison *compare_folders(const Options *options, const char *old_path,
                                    const char *new_path, char *const *patterns) {
     if (options->sizes || options->rows || options->row_weights != DEFAULT_ROW_WEIGHTS ||
         options->offset || options->threads > 1 || options->without || options->seconds > 0)
-        fail("stored runs are not timed again, so only --threshold and -o apply to them");
+        fail("stored runs are not timed again, so options that say how to time do not apply to "
+             "them");
     g_autoptr(Run) old = run_read(old_path), new = run_read(new_path);
     g_autofree char *difference = runs_differ(old, new);
     if (difference) {

@@ -29,6 +29,7 @@ static void choose(Session *old, Session *new, char *const *patterns, Comparison
             g_autofree char *obstacle = catalog_obstacle(catalog, kernel);
             if (!obstacle)
                 g_ptr_array_add(sessions[side]->kernels, kernel);
+            comparison->unchecked += obstacle && sessions[side] == new;
             const Kernel *successor = catalog_find(new->catalog, kernel->name);
             g_autofree char *new_obstacle =
                 successor ? catalog_obstacle(new->catalog, successor) : NULL;

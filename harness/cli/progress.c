@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include "platform/clock.h"
+#include "report/document.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -10,13 +11,24 @@ static int64_t started, last_logged;
 
 static const int64_t second = 1000000000;
 
+// A line that wrapped could not be drawn over, so the task gives way to the state.
+static void redraw(const char *state) {
+    const int width = (int)terminal_width(stderr) - 1;
+    g_autofree char *line = g_strdup_printf("%.*s%s%s", MAX(width - 2 - (int)strlen(state), 0),
+                                            task, *state ? ": " : "", state);
+    fprintf(stderr, "\r%-*.*s", width, width, line);
+}
+
 void progress_begin(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_vsnprintf(task, sizeof task, format, arguments);
     va_end(arguments);
     started = last_logged = clock_ns();
-    fprintf(stderr, isatty(STDERR_FILENO) ? "%s" : "%s\n", task);
+    if (isatty(STDERR_FILENO))
+        redraw("");
+    else
+        fprintf(stderr, "%s\n", task);
 }
 
 void progress_update(int done, int total) {
@@ -31,7 +43,8 @@ void progress_update(int done, int total) {
     else
         return;
     if (isatty(STDERR_FILENO)) {
-        fprintf(stderr, "\r%s: %-20s%s", task, state, done == total ? "\n" : "");
+        redraw(state);
+        fputs(done == total ? "\n" : "", stderr);
     } else if (now - last_logged > 5 * second) {
         fprintf(stderr, "%s: %s\n", task, state);
         last_logged = now;

@@ -121,12 +121,13 @@ void session_choose(Session *session, const GPtrArray *matched) {
         g_autofree char *reason = catalog_obstacle(session->catalog, first);
         fail("none of the selected kernels can run here. For %s, %s", first->name, reason);
     }
-    if (isas->len)
+    const guint on_cpu = matched->len - session->kernels->len - on_gpu;
+    if (on_cpu)
         g_ptr_array_add(
             session->catalog->warnings,
-            g_strdup_printf("Skipped %u kernels that this CPU lacks the features for, or that "
+            g_strdup_printf("Skipped %u kernel%s that this CPU lacks the features for, or that "
                             "--without masks (%s). 'packbench list' gives each one's reason.",
-                            matched->len - session->kernels->len - on_gpu, isas->str));
+                            on_cpu, on_cpu == 1 ? "" : "s", isas->str));
     g_autofree char *obstacle = on_gpu ? catalog_gpu_obstacle(session->catalog) : NULL;
     if (obstacle)
         g_ptr_array_add(session->catalog->warnings,
@@ -284,6 +285,8 @@ json_t *session_facts(const Session *session) {
     for (guint i = 0; i < session->wrong->len; i++)
         json_array_append_new(wrong, json_string(((const Kernel *)session->wrong->pdata[i])->name));
     json_object_set_new(facts, "wrong_kernels", wrong);
+    if (session->options->baseline)
+        json_object_set_new(facts, "baseline", json_text(session->options->baseline));
     return facts;
 }
 

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-// Retiming ends after so many passes, or once it has cost as much as the first pass or so many
-// duels, whichever is more. Two passes are the fewest that can accuse.
+// Retiming ends after so many passes or, for a suspect that does not look slower, once it has cost
+// as much as the first pass or so many duels, whichever is more.
 enum { FEWEST_RETIMINGS = 2, MOST_RETIMINGS = 24, LEAST_RETIMING_BUDGET = 120 };
 static const double default_seconds = 0.06;
 // Of any false accusation in one comparison, however many kernels it has.
@@ -146,9 +146,13 @@ static const Kernel *retime(const Gate *gate, GPtrArray *suspects, int64_t budge
         budget -= suspects->len;
         for (guint i = suspects->len; pass >= FEWEST_RETIMINGS && i-- > 0;) {
             Duel *duel = suspects->pdata[i];
-            duel->fate =
-                evidence_fate(values_of(duel->changes), duel->changes->len, threshold, risk);
-            if (duel->fate != UNSURE || budget <= 0 || pass == MOST_RETIMINGS)
+            double *changes = values_of(duel->changes);
+            const guint processes = duel->changes->len;
+            duel->fate = evidence_fate(changes, processes, threshold, risk);
+            // The more suspects there are, the more processes it takes to accuse one.
+            const bool looks_slower =
+                evidence_fate(changes, processes, threshold, USUAL_RISK) == SLOWER;
+            if (duel->fate != UNSURE || (budget <= 0 && !looks_slower) || pass == MOST_RETIMINGS)
                 g_ptr_array_remove_index(suspects, i);
         }
         gate->progress(count - (int)suspects->len, count);

@@ -3,6 +3,7 @@
 #include "platform/process.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fenv.h>
 #include <glib.h>
 #include <link.h>
@@ -36,8 +37,10 @@ char *copy_to_memory(const char *path) {
     g_autofree char *contents = NULL;
     size_t bytes;
     const int file = memfd_create("kernels", MFD_CLOEXEC);
-    if (file < 0 || !g_file_get_contents(path, &contents, &bytes, NULL) ||
-        write(file, contents, bytes) != (ssize_t)bytes)
+    if (file < 0 || !g_file_get_contents(path, &contents, &bytes, NULL))
+        return NULL;
+    errno = EFBIG; // which a short write does not set
+    if (write(file, contents, bytes) != (ssize_t)bytes)
         return NULL;
     return g_strdup_printf("/proc/self/fd/%d", file);
 }

@@ -98,6 +98,13 @@ static char *describe_drift(const Comparison *comparison) {
         ceil(100 * comparison->visible_in_most));
 }
 
+static bool any_too_noisy(const Comparison *comparison) {
+    for (guint i = 0; i < comparison->changes->len; i++)
+        if (change_at(comparison, i)->fate == UNSURE && !isnan(change_at(comparison, i)->change))
+            return true;
+    return false;
+}
+
 static void print_notes(const Comparison *comparison, Style style, FILE *out) {
     if (!isnan(comparison->common_change)) {
         g_autofree char *drift = describe_drift(comparison);
@@ -105,7 +112,12 @@ static void print_notes(const Comparison *comparison, Style style, FILE *out) {
     }
     if (comparison->doubt)
         print_paragraph(comparison->doubt, style, out);
-    if (comparison_count(comparison, UNSURE))
+    if (comparison->unchecked)
+        print_sentence(style, out,
+                       "Not checked: %u of the selected kernels, which this CPU lacks the features "
+                       "for, or --without masks.",
+                       comparison->unchecked);
+    if (any_too_noisy(comparison))
         print_paragraph("Unsure means too noisy to judge. Try those kernels again with more "
                         "--seconds, or on a quieter machine.",
                         style, out);
@@ -129,7 +141,7 @@ static void print_for_people(const Comparison *comparison, Style style, FILE *ou
     print_notes(comparison, style, out);
     print_rows(comparison, NEWS, style, out);
     if (comparison_count(comparison, SAME)) {
-        fprintf(out, "\n<details><summary>%u unchanged</summary>\n",
+        fprintf(out, "\n<details><summary>%u with no clear change</summary>\n",
                 comparison_count(comparison, SAME));
         print_rows(comparison, UNCHANGED, style, out);
         fputs("\n</details>\n", out);
@@ -149,12 +161,12 @@ void print_comparison(const Comparison *comparison, Style style, FILE *out) {
         print_paragraph(verdict, AS_TEXT, stderr);
     } else if (style == AS_JSON) {
         json_auto_t *whole = json_pack(
-            "{s:i, s:o, s:o, s:o, s:o, s:s?, s:o}", "status", comparison_status(comparison),
+            "{s:i, s:o, s:o, s:o, s:o, s:s?, s:i, s:o}", "status", comparison_status(comparison),
             "threshold_percent", json_percent(comparison->threshold), "common_change_percent",
             json_percent(comparison->common_change), "visible_in_half_percent",
             json_percent(comparison->visible_in_half), "visible_in_most_percent",
-            json_percent(comparison->visible_in_most), "doubt", comparison->doubt, "results",
-            table_to_json(table));
+            json_percent(comparison->visible_in_most), "doubt", comparison->doubt, "unchecked",
+            (int)comparison->unchecked, "results", table_to_json(table));
         print_json(whole, out);
     } else {
         print_for_people(comparison, style, out);

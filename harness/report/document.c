@@ -6,7 +6,7 @@
 
 enum { NARROWEST = 20, WIDEST = 80 };
 
-static long width_of(FILE *out) {
+long terminal_width(FILE *out) {
     struct winsize window = {0};
     guint64 columns = 0;
     if (ioctl(fileno(out), TIOCGWINSZ, &window) == 0)
@@ -17,7 +17,7 @@ static long width_of(FILE *out) {
 }
 
 static void print_wrapped(const char *text, FILE *out) {
-    const long width = width_of(out);
+    const long width = terminal_width(out);
     g_auto(GStrv) words = g_strsplit_set(text, " \n", 0);
     long column = 0;
     for (char **raw = words; *raw; raw++) {

@@ -20,3 +20,5 @@ void print_fold_end(Style style, FILE *out);
 
 // A cell that starts so is shown as the best of its kind.
 #define BEST_MARK "* "
+
+long terminal_width(FILE *out); // from 20 to 80 columns

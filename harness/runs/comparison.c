@@ -8,7 +8,7 @@
 Comparison *comparison_new(double threshold) {
     Comparison *comparison = g_new(Comparison, 1);
     *comparison =
-        (Comparison){g_array_new(false, false, sizeof(Change)), threshold, NAN, NAN, NAN, NULL};
+        (Comparison){g_array_new(false, false, sizeof(Change)), threshold, NAN, NAN, NAN, 0, NULL};
     return comparison;
 }
 
@@ -18,11 +18,12 @@ void comparison_free(Comparison *comparison) {
     g_free(comparison);
 }
 
-void comparison_add_untimed(Comparison *comparison, const char *kernel, Fate fate,
-                            const char *detail) {
+Change *comparison_add_untimed(Comparison *comparison, const char *kernel, Fate fate,
+                               const char *detail) {
     const Change change = {
         g_intern_string(kernel), NULL, g_intern_string(detail), NAN, NAN, NAN, NAN, NAN, fate};
     g_array_append_val(comparison->changes, change);
+    return &g_array_index(comparison->changes, Change, comparison->changes->len - 1);
 }
 
 static int worst_first(const void *a, const void *b) {

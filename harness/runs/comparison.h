@@ -34,15 +34,17 @@ typedef struct {
     // Between stored runs: the median change, which each kernel's leaves out, and the least
     // slowdown that would have been called so in half of the rows, and in nine tenths.
     double common_change, visible_in_half, visible_in_most;
-    char *doubt; // why the comparison as a whole says little, or NULL
+    guint unchecked; // kernels of the new build that cannot run here
+    char *doubt;     // why the comparison as a whole says little, or NULL
 } Comparison;
 
 Comparison *comparison_new(double threshold);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
-void comparison_add_untimed(Comparison *comparison, const char *kernel, Fate fate,
-                            const char *detail);
+// The result lasts until the next change is added.
+Change *comparison_add_untimed(Comparison *comparison, const char *kernel, Fate fate,
+                               const char *detail);
 void comparison_sort(Comparison *comparison);
 
 guint comparison_count(const Comparison *comparison, Fate fate);

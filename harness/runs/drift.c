@@ -51,6 +51,9 @@ static GArray *match_rows(const Run *old, const Run *new) {
     for (guint i = 0; i < old->rows->len; i++)
         g_hash_table_add(index, &g_array_index(old->rows, Row, i));
     GArray *matches = g_array_new(false, false, sizeof(Match));
+    if (json_integer_value(json_object_get(old->facts, "offset")) !=
+        json_integer_value(json_object_get(new->facts, "offset")))
+        return matches;
     for (Rows rows = run_rows(new); rows.begin < rows.end; rows.begin++) {
         const Row *row = rows.begin, *before = g_hash_table_lookup(index, row);
         if (before)
@@ -76,13 +79,19 @@ static bool was_wrong(const Run *run, const char *kernel) {
     return false;
 }
 
-// Whether the options of `other` explain why it lacks the row: it was not given this outside
-// kernel, or it had another baseline, and a baseline is timed whether selected or not.
-static bool left_out_of(const Run *other, const Row *row) {
+static bool chose_baseline(const Run *run) {
+    return json_object_get(run->facts, "baseline") ||
+           json_object_get(json_object_get(run->facts, "sources"), GGML_VARIANT);
+}
+
+// Whether options explain why the new run lacks an old row's kernel: it was not given this outside
+// kernel, or it had another baseline by choice, and a baseline is timed whether selected or not.
+static bool is_left_out(const Run *old, const Run *new, const Row *row) {
     if (strcmp(row->isa, GGML_VARIANT) == 0 || strcmp(row->isa, USER_ISA) == 0)
         return true;
-    for (Rows rows = run_rows(other); row->kernel == row->baseline && rows.begin < rows.end;
-         rows.begin++)
+    if (row->kernel != row->baseline || (!chose_baseline(old) && !chose_baseline(new)))
+        return false;
+    for (Rows rows = run_rows(new); rows.begin < rows.end; rows.begin++)
         if (rows.begin->family == row->family && rows.begin->op == row->op)
             return rows.begin->baseline != row->baseline;
     return false;
@@ -94,7 +103,7 @@ static void add_absentees(Comparison *comparison, const Run *old, const Run *new
         const char *kernel = rows.begin->kernel;
         if (g_hash_table_add(in_new, (void *)(uintptr_t)kernel) && !was_wrong(new, kernel))
             comparison_add_untimed(comparison, kernel,
-                                   left_out_of(new, rows.begin) ? LEFT_OUT : VANISHED, NULL);
+                                   is_left_out(old, new, rows.begin) ? LEFT_OUT : VANISHED, NULL);
     }
     for (Rows rows = run_rows(new); rows.begin < rows.end; rows.begin++) {
         const char *kernel = rows.begin->kernel;
@@ -176,11 +185,27 @@ static void judge_matches(Comparison *comparison, const GArray *matches) {
                                      "a change from noise. Compare the builds instead.");
 }
 
-static guint count_kernels(const GArray *matches) {
-    g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < matches->len; i++)
-        g_hash_table_add(kernels, (void *)(uintptr_t)g_array_index(matches, Match, i).new->kernel);
-    return g_hash_table_size(kernels);
+// Lists the old rows that the new run timed only in another way. Returns how many kernels have a
+// match.
+static guint add_unmatched(Comparison *comparison, const Run *old, const Run *new,
+                           const GArray *matches) {
+    g_autoptr(GHashTable) rows_matched = g_hash_table_new(NULL, NULL),
+                          kernels_matched = g_hash_table_new(NULL, NULL), in_new = kernels_of(new);
+    for (guint i = 0; i < matches->len; i++) {
+        const Row *row = g_array_index(matches, Match, i).old;
+        g_hash_table_add(rows_matched, (void *)(uintptr_t)row);
+        g_hash_table_add(kernels_matched, (void *)(uintptr_t)row->kernel);
+    }
+    for (Rows rows = run_rows(old); rows.begin < rows.end; rows.begin++) {
+        const Row *row = rows.begin;
+        if (g_hash_table_contains(rows_matched, row) || !g_hash_table_contains(in_new, row->kernel))
+            continue;
+        const bool is_judged = g_hash_table_contains(kernels_matched, row->kernel);
+        comparison_add_untimed(comparison, row->kernel, is_judged ? LEFT_OUT : UNSURE,
+                               is_judged ? NULL : "other size, row, threads or offset")
+            ->size = row->size;
+    }
+    return g_hash_table_size(kernels_matched);
 }
 
 Comparison *compare_runs(const Run *old, const Run *new, double threshold) {
@@ -192,12 +217,13 @@ Comparison *compare_runs(const Run *old, const Run *new, double threshold) {
     add_absentees(comparison, old, new);
 
     g_autoptr(GArray) matches = match_rows(old, new);
-    const guint shared = count_kernels(matches);
+    const guint shared = add_unmatched(comparison, old, new, matches);
     if (shared >= FEWEST_KERNELS)
         judge_matches(comparison, matches);
     else
         comparison->doubt = g_strdup_printf(
-            "The runs share %u kernel%s at the same size, row length and threads. It takes %d to "
+            "The runs share %u kernel%s at the same size, row length, threads and offset. It takes "
+            "%d to "
             "tell a kernel's change from the machine's. Compare the builds instead.",
             shared, shared == 1 ? "" : "s", FEWEST_KERNELS);
     comparison_sort(comparison);

@@ -10,7 +10,7 @@
 const pb_catalog *build_open(const char *path) {
     g_autofree char *copy = copy_to_memory(path);
     if (!copy)
-        fail("cannot read '%s': %s", path, g_strerror(errno));
+        fail("cannot load a copy of '%s': %s", path, g_strerror(errno));
     const pb_catalog *(*get_catalog)(void);
     *(void **)&get_catalog = dlsym(library_open(copy, path), "pb_get_catalog");
     if (!get_catalog)

@@ -6,5 +6,5 @@ altered_build() {
     here=$(dirname "${BASH_SOURCE[0]}")
     mapfile -t objects < <(tr ' ' '\n' <"$1/kernel-list" | sed -n 's|^.*/kernels/||p' | grep -vx catalog.o)
     cc -O2 -shared -fPIC -fvisibility=hidden -Wl,-Bsymbolic -o "$2" -I"$here/../../kernels" \
-        -DPB_BUILD_FLAGS='""' "${@:3}" "${objects[@]/#/$1/kernels/}" "$here/fixtures/altered_catalog.c" -lm
+        "${@:3}" "${objects[@]/#/$1/kernels/}" "$here/fixtures/altered_catalog.c" -lm
 }

@@ -37,6 +37,18 @@ verdicts_are() {
     gate 0 "$old" new.so --threshold 900%
 }
 
+@test "a regression fails however many suspects there are" {
+    altered_build "$build" new.so -DEXTRA_PERCENT=900
+    exits 3 packbench compare "$old" new.so "$divmod" --size "$(seq -s, 2000 2069)" --seconds 0.01 -o json
+    satisfies '.results | length == 70 and all(.verdict == "slower")'
+}
+
+@test "kernels that cannot run here are counted as not checked" {
+    exits 0 packbench compare "$old" "$old" "$divmod" 'base3/unpack/auto*' --without auto --size l1 \
+        --threshold 1000 -o md
+    [[ $output =~ Not\ checked:\ [12]\ of\ the\ selected ]]
+}
+
 @test "Markdown leads with the conclusion, and folds away what did not change" {
     altered_build "$build" new.so -DEXTRA_PERCENT=400
     gate 3 "$old" new.so -o md
@@ -134,9 +146,25 @@ derive() {
     verdicts_are "[\"$divmod left out\"]"
     exits 3 packbench compare first narrow --threshold 1000 -o json
     verdicts_are '["fixed3/unpack/scalar_lut vanished", "fixed3/unpack/scalar_mulshift vanished"]'
+    jq 'del(.baseline)' second/run.json >unchosen && mv unchosen second/run.json
+    exits 3 packbench compare first second --threshold 1000 -o json
+    verdicts_are "[\"$divmod vanished\"]"
     exits 4 packbench compare narrow narrow
     holds "$output" "share 2 kernels"
     exits 2 packbench compare first second --size l1
+}
+
+@test "stored runs: rows that were timed in another way are listed, and never pass unseen" {
+    # shellcheck disable=SC2016 # awk's variables
+    derive fewer 'if ($6 == "l2") next' 'del(.rows)'
+    exits 0 packbench compare "$reference" fewer -o json
+    satisfies '[.results[] | select(.verdict != "same") | [.size, .verdict]] | unique == [["l2", "left out"]]'
+    # shellcheck disable=SC2016 # awk's variables
+    derive threaded 'if ($3 == "gemv") $9 = 2'
+    exits 4 packbench compare "$reference" threaded '*/gemv' -o json
+    satisfies '.results | length > 0 and all(.verdict == "unsure" and (.detail | test("threads")))'
+    derive shifted '' '.offset = 4'
+    exits 4 packbench compare "$reference" shifted
 }
 
 @test "scripts/compare.sh builds a commit's kernels, and leaves the working tree alone" {

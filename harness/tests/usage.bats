@@ -199,3 +199,21 @@ completes() {
     satisfies '["cpu", "caches", "counters", "noise"] - map(.check) == []'
     satisfies 'all((.status == "warning") == (.fix != null))'
 }
+
+@test "make refuses a kernel file that no ISA would build, and takes any name for BASE" {
+    cp -r "$tests"/../../{Makefile,kernels,harness,scripts} .
+    printf '#!/bin/sh\n' >scripts/deps.sh
+    # shellcheck disable=SC2016 # the script's own argument
+    printf '#!/bin/sh\nprintf %%s "$1"\n' >scripts/compare.sh
+    exits 0 make compare "BASE=it's-\$x"
+    [[ $output == "it's-\$x" ]]
+    touch kernels/q8_0/sse2_mine.c
+    exits 2 make -n
+    holds "$stderr" "kernels/q8_0/sse2_mine.c would never be built"
+}
+
+@test "progress stays within a narrow terminal" {
+    COLUMNS=30 script -qec "'$PACKBENCH' verify base3/unpack -o csv >/dev/null" /dev/null >typed
+    grep -q 'done in' typed
+    [[ $(tr '\r' '\n' <typed | grep -e '%' -e 'done in' | wc -L) -lt 30 ]]
+}
