@@ -32,7 +32,7 @@ static int claims_command(const Options *options) {
     g_autofree char *path = folder_choose(options->dir, "claims");
 
     if (session->kernels->len)
-        table_free(session_verify(session));
+        table_free(session_verify(session, NULL));
     session_print_warnings(session);
     g_autoptr(GPtrArray) groups = session_time(session, planner);
     const Lab lab = {session->catalog, session->kernels, groups, session->tensors,

@@ -105,9 +105,9 @@ Comparison *compare_builds(const Options *options, const char *old_path, const c
     gate_check(&gate, pairs);
 
     if (old->kernels->len)
-        table_free(session_verify(old));
+        table_free(session_verify(old, NULL));
     if (new->kernels->len)
-        table_free(session_verify(new));
+        table_free(session_verify(new, NULL));
     time_pairs(&gate, old, new, comparison);
     add_unpaired(old, new, comparison);
     comparison_sort(comparison);

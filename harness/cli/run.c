@@ -19,6 +19,20 @@ static GArray *choose_sizes(const Session *session) {
     return with_values;
 }
 
+// To verify every layer of a large model would take minutes, and say nothing of what is timed.
+static GArray *timed_tensors(const Session *session, const GArray *sizes) {
+    GArray *timed = g_array_new(false, false, sizeof(Tensor));
+    for (guint t = 0; t < session->tensors->len; t++) {
+        const Tensor *tensor = &g_array_index(session->tensors, Tensor, t);
+        bool is_timed = false;
+        for (guint s = 0; s < sizes->len; s++)
+            is_timed |= g_array_index(sizes, Size, s).tensor == tensor;
+        if (is_timed)
+            g_array_append_vals(timed, tensor, 1);
+    }
+    return timed;
+}
+
 static GPtrArray *plan_sizes(const Session *session, const void *sizes) {
     return plan_groups(session->kernels, sizes, session->options->baseline, &session->conditions);
 }
@@ -70,7 +84,8 @@ static int run_command(const Options *options) {
     warn_of_absentees(session, planned);
     g_autofree char *path = folder_choose(options->dir, "run");
 
-    table_free(session_verify(session));
+    g_autoptr(GArray) tensors = timed_tensors(session, sizes);
+    table_free(session_verify(session, tensors));
     session_print_warnings(session);
     g_autoptr(GPtrArray) groups = session_time(session, planner);
     if (groups->len > 0) {

@@ -209,7 +209,7 @@ void session_drop_wrong(Session *session, const Kernel *kernel, const char *repo
     g_ptr_array_remove(session->kernels, (void *)(uintptr_t)kernel);
 }
 
-Table *session_verify(Session *session) {
+Table *session_verify(Session *session, const GArray *tensors) {
     g_autoptr(GPtrArray) chosen = g_ptr_array_copy(session->kernels, NULL, NULL);
     g_autofree Kernel *kernels = g_new(Kernel, chosen->len);
     g_autofree Verdict *verdicts = g_new(Verdict, chosen->len);
@@ -218,8 +218,8 @@ Table *session_verify(Session *session) {
     progress_begin("Verifying %u kernel%s%s", chosen->len, chosen->len == 1 ? "" : "s",
                    session->whose);
     const VerifyOptions options = {session->options->seed,
-                                   (const Tensor *)(void *)session->tensors->data,
-                                   session->tensors->len, progress_update};
+                                   tensors ? (const Tensor *)(void *)tensors->data : NULL,
+                                   tensors ? tensors->len : 0, progress_update};
     verify_kernels(kernels, (int)chosen->len, &options, verdicts);
 
     Table *table = table_new("kernel,status,>inputs,detail");

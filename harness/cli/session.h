@@ -34,7 +34,8 @@ void session_choose(Session *session, const GPtrArray *matched);
 void session_add_baselines(Session *session);
 
 // Drops the wrong kernels, and says why on standard error. Returns a row for each kernel.
-Table *session_verify(Session *session);
+// `tensors` are further inputs, or NULL.
+Table *session_verify(Session *session, const GArray *tensors);
 void session_drop_wrong(Session *session, const Kernel *kernel, const char *report);
 
 // Makes groups of the session's kernels. It is asked again whenever one drops out.

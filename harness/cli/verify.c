@@ -5,7 +5,7 @@ static int verify_command(const Options *options) {
     g_autoptr(Session) session = session_new(options);
     g_autoptr(GPtrArray) matched = session_match(session, options->arguments, true);
     session_choose(session, matched);
-    g_autoptr(Table) table = session_verify(session);
+    g_autoptr(Table) table = session_verify(session, session->tensors);
     table_print(table, options->style, stdout);
     fflush(stdout);
     session_print_warnings(session);
