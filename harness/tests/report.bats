@@ -7,6 +7,7 @@ load cli
 reference=$tests/../../results/reference-zen3
 
 # Usage: derive FOLDER DAY [JQ-FILTER [AWK-RULES]]. The rules see a row's cells by name, in cell[].
+# The bias wins every dot outright, whether or not the reference run has a tie there.
 derive() {
     mkdir "$1"
     jq --arg day "$2" 'del(.rows) | .date = "2030-01-\($day)T00:00:00Z" | .build.commit = "c\($day)"'" | ${3:-.}" \
@@ -19,6 +20,7 @@ derive() {
         NR == 1 { split($0, names); print; next }
         { for (i in names) cell[names[i]] = $i; kernel = cell["kernel"]; size = cell["size"] }
         cell["family"] != "q4" || cell["op"] !~ /dot|gemv/ { next }
+        cell["op"] == "dot" { cell["rank"] = kernel == "q4_0/dot/avx2_bias" ? 1 : cell["rank"] + 1 }
         '"${4:-}"'
         { for (i = 1; i <= NF; i++) printf "%s%s", cell[names[i]], i < NF ? "," : "\n" }' \
         "$reference/summary.csv" >"$1/summary.csv"

@@ -33,12 +33,12 @@ on_arm() {
 assert_x86_runs() {
     [[ $(uname -m) == x86_64 ]] || skip "this build of packbench is not for x86"
     local emulated=(qemu-x86_64 -cpu "$1" "$PACKBENCH")
-    exits 0 "${emulated[@]}" list -o json
+    exits 0 "${emulated[@]}" list '*/*/[!c]*' -o json # CUDA kernels ask nothing of the CPU
     satisfies "all((.runs == \"yes\") == (.kernel | test(\"/($2)_\")))"
     satisfies 'map(select(.runs == "no")) | length > 0 and all(.reason | test("this CPU lacks avx"))'
-    exits 0 "${emulated[@]}" verify trit tq1_0 q4_0/dequant -o json
+    exits 0 "${emulated[@]}" verify trit tq1_0 q4_0/dequant --without cuda -o json
     satisfies "all(.status == \"ok\" and (.kernel | test(\"/($2)_\")))"
-    exits 0 "${emulated[@]}" run q4_0/dequant tq2_0/dot --size 16K --seconds 0.01 -o json
+    exits 0 "${emulated[@]}" run q4_0/dequant tq2_0/dot --size 16K --seconds 0.01 --without cuda -o json
     satisfies ".results | (map(.isa) | unique) == (\"$2\" | split(\"|\") | sort)"
     holds "$stderr" Skipped
 }
