@@ -44,18 +44,11 @@ static void choose(Session *old, Session *new, char *const *patterns, Comparison
         fail("none of the selected kernels can run here. 'packbench list' says why");
 }
 
-static const Kernel *namesake(const GPtrArray *kernels, const Kernel *kernel) {
-    for (guint i = 0; i < kernels->len; i++)
-        if (strcmp(((const Kernel *)kernels->pdata[i])->name, kernel->name) == 0)
-            return kernels->pdata[i];
-    return NULL;
-}
-
 static GArray *pair_up(const Session *old, const Session *new) {
     GArray *pairs = g_array_new(false, false, sizeof(KernelPair));
     for (guint i = 0; i < new->kernels->len; i++) {
-        const KernelPair pair = {namesake(old->kernels, new->kernels->pdata[i]),
-                                 new->kernels->pdata[i]};
+        const Kernel *kernel = new->kernels->pdata[i];
+        const KernelPair pair = {kernel_named(old->kernels, kernel->name), kernel};
         if (pair.old)
             g_array_append_val(pairs, pair);
     }
@@ -69,9 +62,10 @@ static void add_unpaired(const Session *old, const Session *new, Comparison *com
                                NULL);
     for (guint i = 0; i < new->kernels->len; i++) {
         const Kernel *kernel = new->kernels->pdata[i];
-        if (!namesake(old->kernels, kernel))
+        if (!kernel_named(old->kernels, kernel->name))
             comparison_add_untimed(comparison, kernel->name,
-                                   namesake(old->wrong, kernel) ? WAS_WRONG : ADDED, NULL);
+                                   kernel_named(old->wrong, kernel->name) ? WAS_WRONG : ADDED,
+                                   NULL);
     }
 }
 
@@ -81,8 +75,7 @@ static void time_pairs(const Gate *gate, Session *old, Session *new, Comparison 
         const Kernel *culprit = gate_run(gate, pairs, comparison);
         if (!culprit)
             return;
-        session_drop_wrong(namesake(old->kernels, culprit) == culprit ? old : new, culprit,
-                           "passed verification, then crashed or hung while it was being timed");
+        session_drop_culprit(g_ptr_array_find(old->kernels, culprit, NULL) ? old : new, culprit);
     }
 }
 

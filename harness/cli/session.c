@@ -198,7 +198,7 @@ static char *replay_command(const Session *session, const Kernel *kernel) {
     return g_string_free(command, false);
 }
 
-void session_drop_wrong(Session *session, const Kernel *kernel, const char *report) {
+static void drop_wrong(Session *session, const Kernel *kernel, const char *report) {
     fprintf(stderr, "\nWRONG %s%s\n", kernel->name, session->whose);
     g_auto(GStrv) lines = g_strsplit(report, "\n", 0);
     for (char **line = lines; *line && **line; line++)
@@ -207,6 +207,11 @@ void session_drop_wrong(Session *session, const Kernel *kernel, const char *repo
     fprintf(stderr, "  replay: %s\n\n", replay);
     g_ptr_array_add(session->wrong, (void *)(uintptr_t)kernel);
     g_ptr_array_remove(session->kernels, (void *)(uintptr_t)kernel);
+}
+
+void session_drop_culprit(Session *session, const Kernel *kernel) {
+    drop_wrong(session, kernel,
+               "passed verification, then crashed or hung while it was being timed");
 }
 
 Table *session_verify(Session *session, const GArray *tensors) {
@@ -233,7 +238,7 @@ Table *session_verify(Session *session, const GArray *tensors) {
         table_printf(table, "%.*s", (int)strcspn(deviation ? deviation : verdict->report, "\n"),
                      deviation ? deviation : verdict->report);
         if (!verdict->passed)
-            session_drop_wrong(session, chosen->pdata[i], verdict->report);
+            drop_wrong(session, chosen->pdata[i], verdict->report);
         if (deviation)
             g_ptr_array_add(session->catalog->warnings,
                             g_strdup_printf("Known deviation: %s %s.", kernels[i].name, deviation));
@@ -274,8 +279,7 @@ GPtrArray *session_time(Session *session, Planner planner) {
         const Kernel *culprit = measure(groups, &session->conditions, progress_update);
         if (!culprit)
             return groups;
-        session_drop_wrong(session, culprit,
-                           "passed verification, then crashed or hung while it was being timed");
+        session_drop_culprit(session, culprit);
         g_ptr_array_unref(groups);
     }
 }

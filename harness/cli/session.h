@@ -36,7 +36,7 @@ void session_add_baselines(Session *session);
 // Drops the wrong kernels, and says why on standard error. Returns a row for each kernel.
 // `tensors` are further inputs, or NULL.
 Table *session_verify(Session *session, const GArray *tensors);
-void session_drop_wrong(Session *session, const Kernel *kernel, const char *report);
+void session_drop_culprit(Session *session, const Kernel *kernel); // it failed while being timed
 
 // Makes groups of the session's kernels. It is asked again whenever one drops out.
 typedef struct {

@@ -20,7 +20,8 @@ typedef struct {
     KernelPair pair;
     Kernel timed[2];
     const Size *size;
-    GArray *changes, *times_before; // one for each process
+    GArray *changes;      // one for each process
+    GArray *times_before; // one for each pass
     Fate fate;
 } Duel;
 

@@ -23,10 +23,7 @@ static bool is_bystander(const char *path) {
 static Stored *stored_new(Run *run) {
     g_autoptr(GDateTime) date = date_of(run);
     Stored *stored = g_new(Stored, 1);
-    *stored = (Stored){run, g_hash_table_new(NULL, NULL), g_date_time_to_unix(date), 0,
-                       describe_origin(run)};
-    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++)
-        g_hash_table_add(stored->kernels, (void *)(uintptr_t)rows.begin->kernel);
+    *stored = (Stored){run, run_kernels(run), g_date_time_to_unix(date), 0, describe_origin(run)};
     return stored;
 }
 

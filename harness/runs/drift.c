@@ -64,13 +64,6 @@ static GArray *match_rows(const Run *old, const Run *new) {
     return matches;
 }
 
-static GHashTable *kernels_of(const Run *run) {
-    GHashTable *kernels = g_hash_table_new(NULL, NULL);
-    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++)
-        g_hash_table_add(kernels, (void *)(uintptr_t)rows.begin->kernel);
-    return kernels;
-}
-
 static bool was_wrong(const Run *run, const char *kernel) {
     const json_t *wrong = json_object_get(run->facts, "wrong_kernels");
     for (size_t i = 0; i < json_array_size(wrong); i++)
@@ -98,7 +91,7 @@ static bool is_left_out(const Run *old, const Run *new, const Row *row) {
 }
 
 static void add_absentees(Comparison *comparison, const Run *old, const Run *new) {
-    g_autoptr(GHashTable) in_old = kernels_of(old), in_new = kernels_of(new);
+    g_autoptr(GHashTable) in_old = run_kernels(old), in_new = run_kernels(new);
     for (Rows rows = run_rows(old); rows.begin < rows.end; rows.begin++) {
         const char *kernel = rows.begin->kernel;
         if (g_hash_table_add(in_new, (void *)(uintptr_t)kernel) && !was_wrong(new, kernel))
@@ -190,7 +183,7 @@ static void judge_matches(Comparison *comparison, const GArray *matches) {
 static guint add_unmatched(Comparison *comparison, const Run *old, const Run *new,
                            const GArray *matches) {
     g_autoptr(GHashTable) rows_matched = g_hash_table_new(NULL, NULL),
-                          kernels_matched = g_hash_table_new(NULL, NULL), in_new = kernels_of(new);
+                          kernels_matched = g_hash_table_new(NULL, NULL), in_new = run_kernels(new);
     for (guint i = 0; i < matches->len; i++) {
         const Row *row = g_array_index(matches, Match, i).old;
         g_hash_table_add(rows_matched, (void *)(uintptr_t)row);

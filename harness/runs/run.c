@@ -40,6 +40,13 @@ Rows run_rows(const Run *run) {
     return (Rows){first, first ? first + run->rows->len : NULL};
 }
 
+GHashTable *run_kernels(const Run *run) {
+    GHashTable *kernels = g_hash_table_new(NULL, NULL);
+    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++)
+        g_hash_table_add(kernels, (void *)(uintptr_t)rows.begin->kernel);
+    return kernels;
+}
+
 static bool take(Rows *rest, Rows *taken, bool same_op, bool same_size) {
     const Row *first = rest->begin;
     while (rest->begin < rest->end && rest->begin->family == first->family &&

@@ -39,6 +39,7 @@ typedef struct {
 } Rows;
 
 Rows run_rows(const Run *run);
+GHashTable *run_kernels(const Run *run); // the set of their interned names
 
 // Each moves the leading rows that share a family, a family and op, or a group, from `rest` to
 // `taken`.

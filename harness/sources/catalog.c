@@ -68,11 +68,15 @@ void catalog_free(Catalog *catalog) {
     g_free(catalog);
 }
 
-const Kernel *catalog_find(const Catalog *catalog, const char *name) {
-    for (guint i = 0; i < catalog->kernels->len; i++)
-        if (strcmp(((const Kernel *)catalog->kernels->pdata[i])->name, name) == 0)
-            return catalog->kernels->pdata[i];
+const Kernel *kernel_named(const GPtrArray *kernels, const char *name) {
+    for (guint i = 0; i < kernels->len; i++)
+        if (strcmp(((const Kernel *)kernels->pdata[i])->name, name) == 0)
+            return kernels->pdata[i];
     return NULL;
+}
+
+const Kernel *catalog_find(const Catalog *catalog, const char *name) {
+    return kernel_named(catalog->kernels, name);
 }
 
 void catalog_add(Catalog *catalog, const Kernel *kernel) {

@@ -22,7 +22,8 @@ void catalog_free(Catalog *catalog);
 
 void catalog_add(Catalog *catalog, const Kernel *kernel);
 void catalog_add_gpu(Catalog *catalog); // the CUDA module's kernels, if it is there
-const Kernel *catalog_find(const Catalog *catalog, const char *name); // NULL if absent
+const Kernel *kernel_named(const GPtrArray *kernels, const char *name); // NULL if absent
+const Kernel *catalog_find(const Catalog *catalog, const char *name);   // NULL if absent
 
 // Why the kernel cannot run here, or NULL if it can.
 char *catalog_obstacle(const Catalog *catalog, const Kernel *kernel);

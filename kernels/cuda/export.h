@@ -19,8 +19,7 @@
                                                  piece,                                            \
                                                  persistent,                                       \
                                                  repack};                                          \
-    static const pb_device_kernel *const op##_entry                                                \
-        __attribute__((used, section("pb_device_kernels"))) = &op##_kernel;                        \
+    PB_ENLIST("pb_device_kernels", op##_entry, op##_kernel);                                       \
     PB_GLOBAL(threads, resident) void PB_SYMBOL(op)(pb_device_work work)
 
 // Every load and store must be aligned to its size, or the kernel faults.
