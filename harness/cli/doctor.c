@@ -1,5 +1,7 @@
 #include "cli/session.h"
 #include "gate/noise.h"
+#include "platform/quotas.h"
+#include "platform/settings.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -23,14 +25,14 @@ static void report(Checkup *checkup, const char *check, const char *finding, con
 
 static void check_cpu(Checkup *checkup, const Session *session) {
     const Caches *caches = &session->conditions.caches;
-    g_autofree char *name = machine_cpu_name();
+    g_autofree char *name = machine_cpu_name(session->conditions.cpus[0]);
     g_autofree char *features = feature_names(pb_cpu_features());
     g_autofree char *l1 = format_bytes((int64_t)caches->l1),
                     *l2 = format_bytes((int64_t)caches->l2),
                     *l3 = format_bytes((int64_t)caches->l3);
     g_autofree char *sizes =
         g_strconcat("L1 ", l1, ", L2 ", l2, caches->l3 ? ", L3 " : NULL, l3, NULL);
-    g_autofree char *memory = format_bytes((int64_t)machine_available_memory());
+    g_autofree char *memory = format_bytes((int64_t)available_memory());
     report(checkup, "cpu", name, NULL);
     report(checkup, "features", *features ? features : "none: only scalar kernels run", NULL);
     report(checkup, "caches", sizes,
@@ -38,9 +40,15 @@ static void check_cpu(Checkup *checkup, const Session *session) {
                ? "This machine reports none, so these are assumed. Give --size in bytes."
                : NULL);
     report(checkup, "memory", memory,
-           machine_available_memory() / 5 < dram_bytes(caches)
+           available_memory() / 5 < dram_bytes(caches)
                ? "The dram size may not fit. Use --size l1,l2,l3."
                : NULL);
+    g_autofree char *quota = g_strdup_printf("%.3g CPUs", cpu_quota());
+    report(
+        checkup, "cpu quota", isinf(cpu_quota()) ? "none" : quota,
+        cpu_quota() < session->cpus->len
+            ? "Threads beyond the quota are paused, and cannot be timed. Keep --threads within it."
+            : NULL);
 }
 
 // Few machines have a GPU, so only a module that is there and cannot run is worth a warning.

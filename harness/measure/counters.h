@@ -28,11 +28,17 @@ char *counters_problem(Counters *counters);
 
 bool counters_count_cycles(Counters *counters);
 
+const char *counter_error_advice(int error, bool cycles_count); // for an errno of perf_event_open
+
+// Why the code that libpfm4 found for `name` in `table` would count something else, or NULL.
+const char *event_misreading(const char *name, pfm_pmu_t table, bool on_efficiency_core);
+
 typedef struct {
     uint64_t value, time_enabled, time_running;
 } CounterReading;
 
 void counters_read(const Counters *counters, CounterReading readings[MAX_EVENTS]);
 
-// The count between two readings, scaled up if the event shared its counter; NAN if it never ran.
-double counted_between(const CounterReading *before, const CounterReading *after);
+// The count between two readings, scaled up if the event shared its counter. NAN if it never ran,
+// and for no cycles or no instructions at all, which only a broken counter reads.
+double counted_between(int event, const CounterReading *before, const CounterReading *after);

@@ -4,13 +4,14 @@
 #include "measure/workload.h"
 #include "platform/fail.h"
 #include "platform/process.h"
+#include "platform/quotas.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 char *measure_memory_problem(const GPtrArray *groups) {
-    const size_t on_host = machine_available_memory();
+    const size_t on_host = available_memory();
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
         const size_t available = group->gpu ? group->gpu->free_bytes : on_host;

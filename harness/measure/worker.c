@@ -119,7 +119,7 @@ static Sample take_sample(const Contest *contest, int index) {
                      .calls = calls,
                      .ns = (double)MAX(end - start, 1)};
     for (int i = 0; i < counters->count; i++)
-        sample.counts[i] = counted_between(&before[i], &after[i]);
+        sample.counts[i] = counted_between(i, &before[i], &after[i]);
     return sample;
 }
 

@@ -2,37 +2,12 @@
 
 #include "platform/fail.h"
 #include "platform/process.h"
+#include "platform/settings.h"
 
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
-
-char *read_setting(const char *path_format, ...) {
-    va_list arguments;
-    va_start(arguments, path_format);
-    g_autofree char *path = g_strdup_vprintf(path_format, arguments);
-    va_end(arguments);
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
-}
-
-// Frees `text`. Gives 0 for NULL or for no number.
-static size_t take_number(char *text) {
-    const size_t number = text ? g_ascii_strtoull(text, NULL, 10) : 0;
-    g_free(text);
-    return number;
-}
-
-// The value on the first `key: value` or `key::value` line of a file, or NULL.
-static char *read_field(const char *path, const char *key) {
-    g_autofree char *text = read_setting("%s", path);
-    g_autofree char *pattern = g_strdup_printf("^%s[ \t]*:+[ \t]*(.*)$", key);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
 
 Caches machine_caches(int cpu) {
     size_t by_level[4] = {0};
@@ -53,42 +28,45 @@ size_t last_level_bytes(const Caches *caches) {
     return MAX(caches->l2, caches->l3);
 }
 
+// Each CPU has a paragraph of /proc/cpuinfo, and big and little cores differ.
+static char *field_of_cpu(int cpu, const char *key) {
+    g_autofree char *pattern =
+        g_strdup_printf("^processor[ \t]*: %d\n(?:.+\n)*?%s[ \t]*:[ \t]*(.*)$", cpu, key);
+    return read_match("/proc/cpuinfo", pattern) ?: read_field("/proc/cpuinfo", key);
+}
+
 // Virtual machines often give a bare brand name, so the numbers that fix the design are added.
-char *machine_cpu_name(void) {
-    const char *info = "/proc/cpuinfo";
-    g_autofree char *part = read_field(info, "CPU part");
-    g_autofree char *implementer = read_field(info, "CPU implementer");
+char *machine_cpu_name(int cpu) {
+    g_autofree char *part = field_of_cpu(cpu, "CPU part");
+    g_autofree char *implementer = field_of_cpu(cpu, "CPU implementer");
     if (part && implementer)
         return g_strdup_printf("Arm implementer %s, part %s", implementer, part);
-    g_autofree char *name = read_field(info, "model name");
+    g_autofree char *name = field_of_cpu(cpu, "model name");
     return g_strdup_printf("%s (family %zu, model %zu)", name ? name : "unknown CPU",
-                           take_number(read_field(info, "cpu family")),
-                           take_number(read_field(info, "model")));
+                           take_number(field_of_cpu(cpu, "cpu family")),
+                           take_number(field_of_cpu(cpu, "model")));
 }
 
-bool machine_is_virtual(void) {
+static bool says(const char *path, const char *pattern) {
+    g_autofree char *found = read_match(path, pattern);
+    return found != NULL;
+}
+
+// An Arm CPU does not say, so the firmware has to.
+Hosting machine_hosting(void) {
     g_autofree char *flags = read_field("/proc/cpuinfo", "flags");
-    return flags && strstr(flags, " hypervisor");
-}
-
-static size_t lower_limit(size_t limit, size_t other) {
-    return other && other < limit ? other : limit;
-}
-
-size_t machine_available_memory(void) {
-    size_t bytes =
-        lower_limit(SIZE_MAX, take_number(read_field("/proc/meminfo", "MemAvailable")) << 10);
-    // A limit on any enclosing group binds too.
-    g_autofree char *group = read_field("/proc/self/cgroup", "0");
-    for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
-        *end = '\0';
-        bytes = lower_limit(bytes, take_number(read_setting("/sys/fs/cgroup%s/memory.max", group)));
-    }
-    bytes = lower_limit(bytes,
-                        take_number(read_setting("/sys/fs/cgroup/memory/memory.limit_in_bytes")));
-    struct rlimit address_space;
-    return getrlimit(RLIMIT_AS, &address_space) ? bytes
-                                                : lower_limit(bytes, address_space.rlim_cur);
+    if (flags)
+        return strstr(flags, " hypervisor") ? VIRTUAL : BARE_METAL;
+    const char *const guest = "(?i)(qemu|kvm|xen|virt|vmware|parallels|hypervisor|amazon ec2|"
+                              "compute engine|openstack|alibaba cloud)";
+    const char *const product = "/sys/class/dmi/id/product_name";
+    const char *const board = "/sys/firmware/devicetree/base/compatible";
+    if (says(product, "(\\.metal)"))
+        return BARE_METAL;
+    if (says(product, guest) || says("/sys/class/dmi/id/sys_vendor", guest) || says(board, guest) ||
+        says("/sys/hypervisor/type", guest))
+        return VIRTUAL;
+    return says(board, "(.)") ? BARE_METAL : UNKNOWN_HOSTING;
 }
 
 // Frees `list`, which reads like "0-3,8".
@@ -102,13 +80,23 @@ static bool take_list_has(char *list, int cpu) {
     return found;
 }
 
-static bool is_efficiency_core(int cpu) {
-    return take_list_has(read_setting("/sys/devices/cpu_atom/cpus"), cpu);
+// Best first. Each kind of core of a hybrid Intel CPU has a PMU of this name.
+static const char *const core_kinds[] = {"core", "atom", "lowpower"};
+
+static int core_kind(int cpu) {
+    int kind = G_N_ELEMENTS(core_kinds) - 1;
+    while (kind && !take_list_has(read_setting("/sys/devices/cpu_%s/cpus", core_kinds[kind]), cpu))
+        kind--;
+    return kind;
+}
+
+bool machine_is_efficiency_core(int cpu) {
+    return core_kind(cpu) > 0;
 }
 
 unsigned machine_hybrid_pmu(int cpu) {
     return (unsigned)take_number(
-        read_setting("/sys/devices/cpu_%s/type", is_efficiency_core(cpu) ? "atom" : "core"));
+        read_setting("/sys/devices/cpu_%s/type", core_kinds[core_kind(cpu)]));
 }
 
 typedef struct {
@@ -122,7 +110,7 @@ static int by_merit(const void *a, const void *b) {
 // Among equals the lead goes to the CPU that the scheduler chose, so two runs at once keep apart.
 static int merit_of(int cpu, int lead, bool lead_is_required) {
     const int capacity = (int)take_number(read_setting(CPU_FOLDER "cpu_capacity", cpu));
-    const int merit = 2 * (is_efficiency_core(cpu) ? 0 : 1 + capacity);
+    const int merit = 2 * (core_kind(cpu) ? -core_kind(cpu) : capacity);
     if (cpu == lead)
         return lead_is_required ? G_MAXINT16 : merit + 1;
     g_autofree char *siblings = read_setting(CPU_FOLDER "topology/thread_siblings_list", cpu);

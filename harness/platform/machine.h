@@ -13,12 +13,10 @@ typedef struct {
 Caches machine_caches(int cpu);
 size_t last_level_bytes(const Caches *caches);
 
-char *machine_cpu_name(void);
-bool machine_is_virtual(void);
-size_t machine_available_memory(void); // within any container's or process limit
+char *machine_cpu_name(int cpu);
 
-// The stripped text of a file under /sys or /proc, or NULL if it cannot be read.
-char *read_setting(const char *path_format, ...) G_GNUC_PRINTF(1, 2);
+typedef enum { BARE_METAL, VIRTUAL, UNKNOWN_HOSTING } Hosting;
+Hosting machine_hosting(void);
 
 // The CPUs that this process may use, best first: fast cores before slow ones, and one thread of
 // each core before its siblings. `first`, unless -1, leads the list, and is an error if
@@ -28,3 +26,4 @@ void pin_this_thread(int cpu);
 
 // On a hybrid Intel CPU, the perf type of this CPU's own PMU; elsewhere 0.
 unsigned machine_hybrid_pmu(int cpu);
+bool machine_is_efficiency_core(int cpu); // of such a CPU

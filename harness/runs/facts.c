@@ -1,6 +1,7 @@
 #include "runs/facts.h"
 
 #include "commit.h"
+#include "platform/quotas.h"
 #include "runs/run.h"
 
 #include <sys/utsname.h>
@@ -13,6 +14,11 @@ void add_machine_warnings(GPtrArray *warnings, const Conditions *conditions) {
     char *counter_problem = counters_problem(conditions->counters);
     if (counter_problem)
         g_ptr_array_add(warnings, counter_problem);
+    if (cpu_quota() < conditions->threads)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("A quota allows this process %.3g CPUs, and it uses %d. "
+                                        "Samples in which it was paused are taken again.",
+                                        cpu_quota(), conditions->threads));
     if (conditions->caches.assumed)
         g_ptr_array_add(warnings,
                         g_strdup("This machine reports no cache sizes, so 32 KiB, 512 KiB and 32 "
@@ -22,12 +28,14 @@ void add_machine_warnings(GPtrArray *warnings, const Conditions *conditions) {
 static json_t *machine_facts(const Catalog *catalog, const Conditions *conditions) {
     struct utsname system;
     uname(&system);
-    g_autofree char *name = machine_cpu_name();
+    g_autofree char *name = machine_cpu_name(conditions->cpus[0]);
     g_autofree char *features = feature_names(pb_cpu_features());
     g_autofree char *masked = g_strjoinv(" ", catalog->without);
-    return json_pack("{s:o, s:s, s:s, s:s, s:b, s:i}", "name", json_text(name), "architecture",
+    const Hosting hosting = machine_hosting();
+    return json_pack("{s:o, s:s, s:s, s:s, s:o*, s:i}", "name", json_text(name), "architecture",
                      system.machine, "features", features, "masked", masked, "virtual",
-                     machine_is_virtual(), "pinned_to", conditions->cpus[0]);
+                     hosting == UNKNOWN_HOSTING ? NULL : json_boolean(hosting == VIRTUAL),
+                     "pinned_to", conditions->cpus[0]);
 }
 
 static json_t *build_facts(void) {

@@ -29,6 +29,6 @@ int main(int argc, char **argv) {
     loop(iterations);
     counters_read(counters, after);
     for (int i = 0; i < counters->count; i++)
-        printf("%s %.0f\n", counters->names[i], counted_between(&before[i], &after[i]));
+        printf("%s %.0f\n", counters->names[i], counted_between(i, &before[i], &after[i]));
     return 0;
 }

@@ -92,14 +92,24 @@ TEST(a_shape_is_timed_as_given) {
 
 TEST(a_multiplexed_count_is_scaled_by_its_own_interval) {
     const CounterReading before = {.value = 500, .time_enabled = 1000, .time_running = 900};
-    assert_exactly(counted_between(&before, &(CounterReading){600, 1400, 1300}), 100);
-    assert_exactly(counted_between(&before, &(CounterReading){600, 1400, 1000}), 400);
-    assert_exactly(counted_between(&before, &(CounterReading){500, 1400, 1300}), 0);
+    assert_exactly(counted_between(FIRST_EXTRA_EVENT, &before, &(CounterReading){600, 1400, 1300}),
+                   100);
+    assert_exactly(counted_between(FIRST_EXTRA_EVENT, &before, &(CounterReading){600, 1400, 1000}),
+                   400);
+    assert_exactly(counted_between(FIRST_EXTRA_EVENT, &before, &(CounterReading){500, 1400, 1300}),
+                   0);
 }
 
 TEST(an_event_that_never_ran_is_missing_not_zero) {
-    assert_true(isnan(counted_between(&(CounterReading){5, 10, 9}, &(CounterReading){5, 14, 9})));
-    assert_true(isnan(counted_between(&(CounterReading){0}, &(CounterReading){0})));
+    assert_true(isnan(counted_between(FIRST_EXTRA_EVENT, &(CounterReading){5, 10, 9},
+                                      &(CounterReading){5, 14, 9})));
+    assert_true(
+        isnan(counted_between(FIRST_EXTRA_EVENT, &(CounterReading){0}, &(CounterReading){0})));
+}
+
+TEST(no_cycles_at_all_are_missing_not_zero) {
+    assert_true(
+        isnan(counted_between(CYCLES, &(CounterReading){0, 10, 10}, &(CounterReading){0, 20, 20})));
 }
 
 int main(void) {
@@ -111,6 +121,7 @@ int main(void) {
         cmocka_unit_test(a_size_counts_every_buffer),
         cmocka_unit_test(a_shape_is_timed_as_given),
         cmocka_unit_test(a_multiplexed_count_is_scaled_by_its_own_interval),
+        cmocka_unit_test(no_cycles_at_all_are_missing_not_zero),
         cmocka_unit_test(an_event_that_never_ran_is_missing_not_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
