@@ -15,6 +15,8 @@ cuda: all $(BUILD)/libpackbench-cuda.so
 $(BUILD)/cuda-flags: FORCE
 	@command -v $(firstword $(NVCC)) >/dev/null || \
 	  { echo "make cuda needs nvcc, from the CUDA toolkit: put it on PATH, or set NVCC" >&2; exit 2; }
+	@$(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/11.8\n\1/p' | sort -CV || \
+	  { echo "make cuda needs CUDA 11.8 or later: see '$(NVCC) --version'" >&2; exit 2; }
 	$(call update,$(NVCC) $(CUDA_TARGETS) $(NVCCFLAGS) $(WERROR) $(CUDA_OBJECTS))
 
 $(BUILD)/kernels/%.cu.o: kernels/%.cu $(BUILD)/cuda-flags

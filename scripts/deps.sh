@@ -2,7 +2,8 @@
 # Usage: deps.sh run|test|ci
 # Installs the Debian or Ubuntu packages that the target needs and this machine lacks, so that a
 # fresh machine needs only `make run` or `make test`. It shows the command first, and asks unless it
-# is root or CI is set. Without apt it names the packages and succeeds: they may be there already.
+# is root or CI is set. It removes nothing.
+# Without apt it names the packages and succeeds: they may be there already.
 set -euo pipefail
 
 target=${1-}
@@ -34,14 +35,18 @@ installed=" $(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
     sed -n 's/^installed //p' | tr ',\n' '  ') "
 missing=()
 for package in "${packages[@]}"; do
-    [[ $installed == *" $package "* ]] || missing+=("$package")
+    if [[ $target == test && $package == gcc-aarch64-linux-gnu && $installed == *" gcc-multilib "* ]]; then
+        echo "Leaving out $package, which would remove gcc-multilib. The Arm tests will be skipped." >&2
+    elif [[ $installed != *" $package "* ]]; then
+        missing+=("$package")
+    fi
 done
 ((${#missing[@]})) || exit 0
 
 sudo=()
 [[ $(id -u) == 0 ]] || sudo=(sudo)
 update=("${sudo[@]}" apt-get update)
-install=("${sudo[@]}" apt-get install -y --no-install-recommends "${missing[@]}")
+install=("${sudo[@]}" apt-get install -y --no-remove --no-install-recommends "${missing[@]}")
 printf 'Some packages are missing. This installs them:\n  %s && %s\n' "${update[*]}" "${install[*]}" >&2
 
 if [[ ${sudo[*]} && ! ${CI-} ]]; then

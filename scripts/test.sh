@@ -58,6 +58,8 @@ emulated() {
     make BUILD="$BUILD" all
     if [[ $(uname -m) == aarch64 ]]; then
         make BUILD="$BUILD" "$BUILD/standalone-verify"
+    elif ! command -v aarch64-linux-gnu-gcc >/dev/null; then
+        verifier=
     else
         verifier=$absolute_build/arm/standalone-verify
         make BUILD="$BUILD/arm" CC=aarch64-linux-gnu-gcc CFLAGS= "$BUILD/arm/standalone-verify"
@@ -90,6 +92,17 @@ for suite; do
         exit 2
     fi
 done
+# Usage: require PROGRAM VERSION
+require() {
+    local found
+    found=$("$1" --version | grep -oE '[0-9]+(\.[0-9]+)+' | sed -n 1p)
+    printf '%s\n' "$2" "$found" | sort -CV && return
+    echo "${0##*/}: the tests need $1 $2 or later, as in Debian 12 and Ubuntu 24.04, and this is $found" >&2
+    exit 2
+}
+require bats 1.7
+[[ " $* " != *" emulated "* ]] || require qemu-aarch64 7.2
+
 for suite; do
     "$suite"
 done

@@ -53,8 +53,8 @@ typedef struct {
     const char *help;
     OptionSet sets; // 0 if every command takes it
     char letter;
-    bool repeatable;
-    size_t offset;       // where the parser puts it
+    enum { ONCE, REPEATABLE, COMMA_LIST } repeats; // the values of a repeated list add up
+    size_t offset;                                 // where the parser puts it
     const char *choices; // to complete, with spaces between; else `value` says what completes
 } Option;
 

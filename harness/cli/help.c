@@ -76,8 +76,8 @@ static void roff_command(const Command *command) {
     roff_line(summary);
     for (const Option *option = NULL; (option = next_option(command, option));) {
         g_autofree char *spelling = option_spelling(option);
-        g_autofree char *help =
-            g_strconcat(option->help, option->repeatable ? ". It can be repeated." : ".", NULL);
+        g_autofree char *help = g_strconcat(
+            option->help, option->repeats != ONCE ? ". It can be repeated." : ".", NULL);
         roff_item(spelling, help);
     }
     roff_examples(command->examples);

@@ -130,10 +130,11 @@ static void print_records(const Model *model, Style style) {
         return;
     }
     const Gguf *gguf = model->gguf;
-    json_auto_t *whole = json_pack(
-        "{s:s, s:i, s:I, s:i, s:i, s:o, s:o}", "file", model->name, "version", (int)gguf->version,
-        "alignment", (json_int_t)gguf->alignment, "part", gguf->part, "parts", gguf->parts,
-        "tensors", table_to_json(tensors), "totals", table_to_json(totals));
+    json_auto_t *whole =
+        json_pack("{s:s, s:i, s:I, s:i, s:i, s:i, s:o, s:o}", "file", model->name, "version",
+                  (int)gguf->version, "alignment", (json_int_t)gguf->alignment, "part", gguf->part,
+                  "parts", gguf->parts, "parts_read", (int)model->files->len, "tensors",
+                  table_to_json(tensors), "totals", table_to_json(totals));
     print_json(whole, stdout);
 }
 
@@ -239,7 +240,9 @@ static void print_summary(const Model *model, Style style) {
     g_string_printf(heading, "Model %s: GGUF version %u, %zu tensor%s, alignment %u", model->name,
                     gguf->version, gguf->tensor_count, gguf->tensor_count == 1 ? "" : "s",
                     gguf->alignment);
-    if (gguf->parts > 1)
+    if (model->files->len > 1)
+        g_string_append_printf(heading, ", in %u parts", model->files->len);
+    else if (gguf->parts > 1)
         g_string_append_printf(heading, ", part %d of %d", gguf->part, gguf->parts);
     print_paragraph(heading->str, style, stdout);
 }
@@ -272,6 +275,9 @@ static int inspect_command(const Options *options) {
         print_records(model, options->style);
     else
         print_page(model, options->style);
+    fflush(stdout);
+    if (model->absence)
+        print_paragraph(model->absence, AS_TEXT, stderr);
     return 0;
 }
 

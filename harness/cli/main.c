@@ -4,8 +4,10 @@
 #include "runs/facts.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <packbench.h>
 #include <signal.h>
+#include <unistd.h>
 
 static const Command *command_named(const char *name) {
     const Command *command = command_find(name);
@@ -49,10 +51,22 @@ static int dispatch(char **argv) {
     return 0;
 }
 
+// Otherwise the next file to be opened would become the stream. A closed standard output still
+// fails when it is written to.
+static void plug_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            _exit(EXIT_BAD_INPUT);
+}
+
 int main(int argc, char **argv) {
+    plug_closed_streams();
     signal(SIGCHLD, SIG_DFL); // if it came ignored, no child's status could be read
     const int status = dispatch(argv + (argc > 0));
-    if (fflush(stdout) != 0 || ferror(stdout))
+    if (fflush(stdout) != 0)
         fail("cannot write to standard output: %s", g_strerror(errno));
+    if (ferror(stdout))
+        fail("cannot write to standard output: it is closed or full");
     return status;
 }

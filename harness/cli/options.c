@@ -52,17 +52,18 @@ static const Option all_options[] = {
     {"threshold", "PERCENT", "The slowdown that fails (default: 2)", COMPARE_OPTIONS,
      INTO(threshold)},
     {"size", "LIST", "Working sets: l1, l2, l3, dram, or bytes like 48K",
-     TIMING_OPTIONS | COMPARE_OPTIONS, INTO(options.sizes), .choices = "l1 l2 l3 dram"},
+     TIMING_OPTIONS | COMPARE_OPTIONS, INTO(options.sizes), .choices = "l1 l2 l3 dram",
+     .repeats = COMMA_LIST},
     {"dir", "DIR", "Where results go (default: new, under results/)", DIR_OPTION,
      INTO(options.dir)},
     {"output", "STYLE", "Print as table, md, csv or json", 0, INTO(style),
      .choices = "table md csv json", .letter = 'o'},
     {"kernel", "SPEC", "Add FORMAT/OP=FILE:SYMBOL from a .c or .so file", KERNEL_OPTIONS,
-     INTO(options.kernels), .repeatable = true},
+     INTO(options.kernels), .repeats = REPEATABLE},
     {"ggml", "LIB", "Add a libggml-cpu*.so, or its build folder", KERNEL_OPTIONS,
      INTO(options.ggml)},
     {"without", "ISA", "Act as if the CPU lacked this ISA", KERNEL_OPTIONS | COMPARE_OPTIONS,
-     INTO(options.without), .repeatable = true},
+     INTO(options.without), .repeats = REPEATABLE},
     {"model", "FILE", "Take weights and shapes from a GGUF model", MODEL_OPTION,
      INTO(options.model)},
     {"baseline", "VARIANT", "What speedups are against", TIMING_OPTIONS, INTO(options.baseline)},
@@ -70,7 +71,8 @@ static const Option all_options[] = {
     {"cpu", "N", "The CPU to pin to", CPU_OPTION, INTO(cpu)},
     {"threads", "N", "Threads of a gemv (default: 1)", TIMING_OPTIONS | EFFORT_OPTIONS,
      INTO(threads)},
-    {"events", "LIST", "More libpfm4 events to count", TIMING_OPTIONS, INTO(options.events)},
+    {"events", "LIST", "More libpfm4 events to count", TIMING_OPTIONS, INTO(options.events),
+     .repeats = COMMA_LIST},
     {"row", "N", "Weights in a row (default: 4096)", TIMING_OPTIONS | COMPARE_OPTIONS, INTO(row)},
     {"rows", "N", "Time this many rows, instead of a --size", TIMING_OPTIONS | COMPARE_OPTIONS,
      INTO(rows)},
@@ -94,6 +96,18 @@ static void add_entry(GOptionContext *context, const char *name, char letter, GO
         context, (GOptionEntry[]){{name, letter, .arg = kind, .arg_data = target}, {0}}, NULL);
 }
 
+// Frees `values`.
+static char *only_value(const Option *option, char **values) {
+    g_auto(GStrv) given = values;
+    if (option->repeats == COMMA_LIST)
+        return g_strjoinv(",", given);
+    for (char **value = given + 1; *value; value++)
+        if (strcmp(*value, *given) != 0)
+            fail("--%s is given twice, as '%s' and as '%s': give one", option->name, *given,
+                 *value);
+    return g_strdup(*given);
+}
+
 // As file names, values are passed on as the bytes that they are, whatever the locale.
 static Typed read_words(const Command *command, char **argv) {
     Typed typed = {0};
@@ -102,14 +116,21 @@ static Typed read_words(const Command *command, char **argv) {
     add_entry(context, "help", 'h', G_OPTION_ARG_NONE, &typed.options.wants_help);
     add_entry(context, G_OPTION_REMAINING, 0, G_OPTION_ARG_FILENAME_ARRAY,
               &typed.options.arguments);
+    char **values[G_N_ELEMENTS(all_options)] = {0};
     for (const Option *option = NULL; (option = next_option(command, option));)
-        add_entry(context, option->name, option->letter,
-                  option->repeatable ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_FILENAME,
-                  (char *)&typed + option->offset);
+        add_entry(context, option->name, option->letter, G_OPTION_ARG_FILENAME_ARRAY,
+                  &values[option - all_options]);
     g_auto(GStrv) copy = g_strdupv(argv);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse_strv(context, &copy, &error))
         fail("%s. See 'packbench %s --help'", error->message, command->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(all_options); i++) {
+        void *place = (char *)&typed + all_options[i].offset;
+        if (all_options[i].repeats == REPEATABLE)
+            *(char ***)place = values[i];
+        else if (values[i])
+            *(char **)place = only_value(&all_options[i], values[i]);
+    }
     return typed;
 }
 

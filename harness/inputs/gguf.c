@@ -150,11 +150,33 @@ static void read_tensor(Reader *reader, GgufTensor *tensor) {
         g_snprintf(tensor->type_name, sizeof tensor->type_name, "type %u", tensor->type);
 }
 
+static bool has_at(const Reader *reader, size_t offset, const char *text) {
+    return reader->left >= offset + strlen(text) &&
+           g_ascii_strncasecmp((const char *)reader->at + offset, text, strlen(text)) == 0;
+}
+
+// What people are given in place of a model.
+static const char *other_kind_of_file(const Reader *reader) {
+#define CONVERT                                                                                    \
+    ". Convert the model with llama.cpp's convert_hf_to_gguf.py, or download a GGUF of it"
+    if (has_at(reader, 0, "version https://git-lfs"))
+        return "it is a Git LFS pointer. Run 'git lfs pull' in its repository to fetch the model";
+    if (has_at(reader, 8, "{\"") && reader->at[7] == 0)
+        return "it is a safetensors file" CONVERT;
+    if (has_at(reader, 0, "PK\3\4"))
+        return "it is a zip archive, as a PyTorch checkpoint is" CONVERT;
+    if (has_at(reader, 0, "<!doctype") || has_at(reader, 0, "<html"))
+        return "it is a web page. Download the file itself, not the page that shows it";
+    if (has_at(reader, 0, "lmgg") || has_at(reader, 0, "fmgg") || has_at(reader, 0, "tjgg"))
+        return "it is in one of the formats that GGUF replaced. Download a GGUF of the model";
+    return "it does not start with 'GGUF'";
+}
+
 static uint32_t read_version(Reader *reader) {
     if (reader->left == 0)
         reject(reader, "the file is empty");
     else if (memcmp(reader->at, "GGUF", MIN(reader->left, 4)) != 0)
-        reject(reader, "not a GGUF file: it does not start with 'GGUF'");
+        reject(reader, "not a GGUF file: %s", other_kind_of_file(reader));
     take(reader, 4);
     const uint32_t version = read_u32(reader);
     if (version != 0 && (version & 0xffff) == 0)

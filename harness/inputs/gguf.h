@@ -1,6 +1,8 @@
 // Reads the header of a GGUF file, and trusts none of it.
 #pragma once
 
+#include "platform/mapping.h"
+
 #include <glib.h>
 #include <kernel.h>
 
@@ -35,6 +37,7 @@ typedef struct {
     GgufStatus status;
     const pb_format *format; // these two are set only if it is decodable
     const uint8_t *blocks;
+    Mapping file; // for the caller to set
 } GgufTensor;
 
 typedef struct {

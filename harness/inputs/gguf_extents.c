@@ -32,6 +32,10 @@ static bool fills(const Gguf *gguf, const Extent *extent, GgufBlock block) {
     return bytes && bytes <= extent->room && extent->room - bytes <= gguf_padding(gguf, bytes);
 }
 
+static bool fills_as_a_forks(const Gguf *gguf, const Extent *extent, const GgufType *type) {
+    return fills(gguf, extent, type->fork_blocks[0]) || fills(gguf, extent, type->fork_blocks[1]);
+}
+
 static int by_offset(const void *a, const void *b) {
     const uint64_t left = ((const Extent *)a)->tensor->offset;
     const uint64_t right = ((const Extent *)b)->tensor->offset;
@@ -57,7 +61,7 @@ static GHashTable *find_forked_types(const Gguf *gguf, const GArray *extents) {
     for (guint i = 0; i < extents->len; i++) {
         const Extent *extent = &g_array_index(extents, Extent, i);
         const GgufType *type = gguf_type(extent->tensor->type);
-        if (type && fills(gguf, extent, type->fork_block) && !fills(gguf, extent, type->block))
+        if (type && fills_as_a_forks(gguf, extent, type) && !fills(gguf, extent, type->block))
             g_hash_table_add(forked, GUINT_TO_POINTER(extent->tensor->type));
     }
     return forked;
@@ -72,7 +76,7 @@ static GgufStatus judge(const Gguf *gguf, const Extent *extent, bool forked) {
         return GGUF_UNKNOWN_TYPE;
     if (!bytes_as(tensor, type->block))
         return GGUF_PARTIAL_BLOCKS;
-    if (!fills(gguf, extent, type->block) || (forked && fills(gguf, extent, type->fork_block)))
+    if (!fills(gguf, extent, type->block) || (forked && fills_as_a_forks(gguf, extent, type)))
         return GGUF_WRONG_SIZE;
     if (tensor->offset % gguf->alignment)
         return GGUF_MISALIGNED;
@@ -81,7 +85,7 @@ static GgufStatus judge(const Gguf *gguf, const Extent *extent, bool forked) {
 
 static uint64_t missing_bytes(const Gguf *gguf, const Extent *extent) {
     const GgufType *type = gguf_type(extent->tensor->type);
-    if (!type || fills(gguf, extent, type->fork_block))
+    if (!type || fills_as_a_forks(gguf, extent, type))
         return 0;
     const uint64_t bytes = bytes_as(extent->tensor, type->block);
     return bytes > extent->room ? bytes - extent->room : 0;
@@ -100,8 +104,10 @@ static char *check_end_of_file(const Gguf *gguf, const GArray *extents) {
     const uint64_t missing = missing_bytes(gguf, last);
     if (!missing || (others > 0 && short_others == others))
         return NULL;
-    return g_strdup_printf("truncated: the file lacks the last %" PRIu64 " bytes of tensor '%s'",
-                           missing, last->tensor->name);
+    return g_strdup_printf("truncated: the file lacks the last %" PRIu64 " bytes of tensor '%s'%s",
+                           missing, last->tensor->name,
+                           others ? ""
+                                  : ", unless a fork wrote it with smaller blocks than ggml's");
 }
 
 char *gguf_check_extents(Gguf *gguf, const uint8_t *data, uint64_t data_bytes) {

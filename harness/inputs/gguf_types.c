@@ -40,7 +40,7 @@ static const GgufType types[] = {
     TYPE(39, "mxfp4", 32, 17),
     TYPE(40, "nvfp4", 64, 36),
     TYPE(41, "q1_0", 128, 18),
-    [42] = {.name = "q2_0", .block = {64, 18}, .fork_block = {128, 34}},
+    [42] = {.name = "q2_0", .block = {64, 18}, .fork_blocks = {{128, 34}, {256, 42}}},
 };
 
 const GgufType *gguf_type(uint32_t id) {

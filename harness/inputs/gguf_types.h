@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     const char *name;
     GgufBlock block;
-    GgufBlock fork_block; // what a fork stores under the same id; zeros if none is known to
+    GgufBlock fork_blocks[2]; // what forks are known to store under the same id; else zeros
 } GgufType;
 
 const GgufType *gguf_type(uint32_t id); // NULL if the id is retired, or not ggml's

@@ -11,7 +11,7 @@
 
 enum { MAX_NAMED_KINDS = 8 };
 
-static void map_file(Model *model, const char *path) {
+static Mapping map_file(const char *path) {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a pipe must not block
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
@@ -20,40 +20,93 @@ static void map_file(Model *model, const char *path) {
         fail("%s: a directory, not a GGUF file", path);
     if (!S_ISREG(status.st_mode))
         fail("%s: not a regular file, so it cannot be mapped", path);
-    model->bytes = (size_t)status.st_size;
-    if (model->bytes > 0)
-        model->mapping = mmap(NULL, model->bytes, PROT_READ, MAP_PRIVATE, file, 0);
-    if (model->mapping == MAP_FAILED)
+    Mapping mapping = {.bytes = (size_t)status.st_size};
+    if (mapping.bytes > 0)
+        mapping.start = mmap(NULL, mapping.bytes, PROT_READ, MAP_PRIVATE, file, 0);
+    if (mapping.start == MAP_FAILED)
         fail("cannot map %s: %s", path, g_strerror(errno));
     close(file);
+    return mapping;
+}
+
+static Gguf *open_file(Model *model, const char *path) {
+    const Mapping file = map_file(path);
+    g_autofree char *error = NULL;
+    Gguf *gguf = gguf_parse(file.start, file.bytes, &error);
+    if (!gguf)
+        fail("%s: %s", path, error);
+    for (size_t i = 0; i < gguf->tensor_count; i++)
+        gguf->tensors[i].file = file;
+    mapping_release(file, file.start, file.bytes);
+    g_array_append_val(model->files, file);
+    return gguf;
+}
+
+static char *part_ending(int part, int parts) {
+    return g_strdup_printf("-%05d-of-%05d.gguf", part, parts);
+}
+
+static void move_tensors(Gguf *from, GArray *to) {
+    g_array_append_vals(to, from->tensors, (guint)from->tensor_count);
+    from->tensor_count = 0;
+}
+
+// The parts lie side by side, named as llama.cpp names them.
+static void join_parts(Model *model, const char *path) {
+    Gguf *named = model->gguf;
+    g_autofree char *own_ending = part_ending(named->part, named->parts);
+    if (!g_str_has_suffix(path, own_ending)) {
+        model->absence = g_strdup_printf("%s is part %d of %d, but its name does not end in %s, so "
+                                         "the other parts are not read.",
+                                         model->name, named->part, named->parts, own_ending);
+        return;
+    }
+    GArray *tensors = g_array_new(false, false, sizeof(GgufTensor));
+    for (int part = 1; part <= named->parts; part++) {
+        g_autofree char *ending = part_ending(part, named->parts);
+        g_autofree char *sibling =
+            g_strdup_printf("%.*s%s", (int)(strlen(path) - strlen(ending)), path, ending);
+        if (part == named->part) {
+            move_tensors(named, tensors);
+        } else if (g_file_test(sibling, G_FILE_TEST_EXISTS)) {
+            g_autoptr(Gguf) other = open_file(model, sibling);
+            if (other->part != part || other->parts != named->parts)
+                fail("%s: it says that it is part %d of %d", sibling, other->part, other->parts);
+            move_tensors(other, tensors);
+        } else if (!model->absence) {
+            model->absence = g_strdup_printf(
+                "The part that ends in %s is not beside %s, so the model is not whole.", ending,
+                model->name);
+        }
+        if (tensors->len > GGUF_MAX_TENSORS)
+            fail("%s: its parts have more tensors than the limit of %d", path, GGUF_MAX_TENSORS);
+    }
+    g_free(named->tensors);
+    named->tensor_count = tensors->len;
+    named->tensors = (GgufTensor *)(void *)g_array_free(tensors, false);
 }
 
 Model *model_open(const char *path) {
-    Model mapped = {0};
-    map_file(&mapped, path);
-    g_autofree char *error = NULL;
-    mapped.gguf = gguf_parse(mapped.mapping, mapped.bytes, &error);
-    if (!mapped.gguf)
-        fail("%s: %s", path, error);
     g_autofree char *name = g_path_get_basename(path);
-    mapped.name = printable_name(name, strlen(name));
-    model_release(&mapped, mapped.mapping, mapped.bytes);
-    return g_memdup2(&mapped, sizeof mapped);
+    Model *model = g_new(Model, 1);
+    *model = (Model){.name = printable_name(name, strlen(name)),
+                     .files = g_array_new(false, false, sizeof(Mapping))};
+    model->gguf = open_file(model, path);
+    if (model->gguf->parts > 1)
+        join_parts(model, path);
+    return model;
 }
 
 void model_free(Model *model) {
     gguf_free(model->gguf);
-    munmap(model->mapping, model->bytes);
+    for (guint i = 0; i < model->files->len; i++) {
+        const Mapping file = g_array_index(model->files, Mapping, i);
+        munmap(file.start, file.bytes);
+    }
+    g_array_unref(model->files);
+    g_free(model->absence);
     g_free(model->name);
     g_free(model);
-}
-
-// A page fault also maps its neighbours, up to a huge page of them.
-void model_release(const Model *model, const uint8_t *start, size_t bytes) {
-    const size_t huge_page = 2 << 20, offset = (size_t)(start - model->mapping);
-    const size_t from = offset - offset % huge_page;
-    const size_t to = MIN(offset + bytes + huge_page, model->bytes);
-    madvise(model->mapping + from, to - from, MADV_DONTNEED);
 }
 
 // The skipped tensors that share a type and a reason.
@@ -106,8 +159,8 @@ void model_take_tensors(const Model *model, int64_t max_row_weights, GArray *ten
         if (stored->status != GGUF_DECODABLE)
             continue;
         const int64_t row = longest_even_cut(stored, max_row_weights);
-        const Tensor tensor = {stored->name, stored->format, row, stored->weights / row,
-                               stored->blocks};
+        const Tensor tensor = {stored->name,          stored->format, row,
+                               stored->weights / row, stored->blocks, stored->file};
         g_array_append_val(tensors, tensor);
         taken++;
         cut += row != stored->shape[0];
@@ -115,12 +168,11 @@ void model_take_tensors(const Model *model, int64_t max_row_weights, GArray *ten
 
     g_autofree char *skipped = describe_skipped(gguf);
     if (taken == 0)
-        fail("%s has no tensor that the kernels can take. It holds %s", model->name,
-             *skipped ? skipped : "no tensors");
-    if (gguf->parts > 1)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%s is part %d of %d: the other parts are not read.",
-                                        model->name, gguf->part, gguf->parts));
+        fail("%s has no tensor that the kernels can take. It holds %s. %s", model->name,
+             *skipped ? skipped : "no tensors",
+             model->absence ? model->absence : "'packbench list' shows their formats");
+    if (model->absence)
+        g_ptr_array_add(warnings, g_strdup(model->absence));
     if (*skipped)
         g_ptr_array_add(warnings,
                         g_strdup_printf("Skipped %zu of the model's %zu tensors: %s. "

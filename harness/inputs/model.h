@@ -1,22 +1,19 @@
-// A GGUF file, mapped into memory.
+// A GGUF file, or all the files of a split model, mapped into memory.
 #pragma once
 
 #include "inputs/gguf.h"
 #include "inputs/tensor.h"
 
 typedef struct {
-    char *name; // the file's, without its folder, and safe to print
-    Gguf *gguf;
-    uint8_t *mapping;
-    size_t bytes;
+    char *name;    // the file's, without its folder, and safe to print
+    Gguf *gguf;    // of the file that was named, but with the tensors of every part
+    GArray *files; // of Mapping
+    char *absence; // a sentence on the parts that could not be found, or NULL
 } Model;
 
 Model *model_open(const char *path); // a file that cannot be used is an error
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
-
-// Gives back the pages around a range that has been read. They stay readable.
-void model_release(const Model *model, const uint8_t *start, size_t bytes);
 
 // Appends each decodable Tensor, with rows cut evenly to at most `max_row_weights`, and says in
 // `warnings` what was left out or cut. It is an error if there is none.

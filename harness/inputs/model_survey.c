@@ -3,7 +3,6 @@
 enum { PIECE_BYTES = 16 << 20, PROGRESS_STEPS = 100 };
 
 typedef struct {
-    const Model *model;
     const Surveyor *surveyor;
     uint64_t bytes_read, bytes_to_read;
 } Scan;
@@ -33,12 +32,16 @@ static TensorStatistics scan_tensor(Scan *scan, const GgufTensor *tensor) {
     const int64_t most = PIECE_BYTES / format->block_bytes * (int64_t)format->block_weights;
     TensorStatistics statistics = {0};
     for (int64_t done = 0; done < tensor->weights; done += most) {
-        const Tensor piece = {tensor->name, format, MIN(tensor->weights - done, most), 1,
-                              tensor->blocks + pb_packed_bytes(format, done)};
+        const Tensor piece = {tensor->name,
+                              format,
+                              MIN(tensor->weights - done, most),
+                              1,
+                              tensor->blocks + pb_packed_bytes(format, done),
+                              tensor->file};
         const TensorStatistics part = tensor_statistics(&piece);
         tensor_statistics_add(&statistics, &part);
         const size_t bytes = pb_packed_bytes(format, piece.row_weights);
-        model_release(scan->model, piece.blocks, bytes);
+        mapping_release(tensor->file, piece.blocks, bytes);
         advance(scan, bytes);
     }
     return statistics;
@@ -79,7 +82,7 @@ static int by_type(const void *a, const void *b, G_GNUC_UNUSED void *context) {
 }
 
 void model_survey(const Model *model, const Surveyor *surveyor) {
-    Scan scan = {model, surveyor, 0, model_decodable_bytes(model)};
+    Scan scan = {surveyor, 0, model_decodable_bytes(model)};
     g_autoptr(GTree) totals = g_tree_new_full(by_type, NULL, NULL, total_free);
     for (size_t i = 0; i < model->gguf->tensor_count; i++) {
         const GgufTensor *tensor = &model->gguf->tensors[i];

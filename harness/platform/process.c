@@ -69,6 +69,20 @@ void process_each(int count, int at_once, Task *task, Task *finished, void *cont
     }
 }
 
+sigset_t defer_interrupts(void) {
+    sigset_t interrupts, before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
+    sigprocmask(SIG_BLOCK, &interrupts, &before);
+    return before;
+}
+
+void restore_interrupts(void *mask) {
+    sigprocmask(SIG_SETMASK, mask, NULL);
+}
+
 static volatile unsigned watchdog_seconds;
 
 // SIGCONT is blocked, so it stays pending as the record of a suspension.

@@ -1,6 +1,7 @@
 // Child processes, and the memory that they answer through.
 #pragma once
 
+#include <signal.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -21,6 +22,10 @@ int process_cpu_count(void); // that this process may use
 
 // Kills this child with SIGALRM unless it is wound again in time. Time spent suspended is forgiven.
 void watchdog_wind(unsigned seconds);
+
+// Ctrl-C and its like wait from here until the mask that is returned is set again.
+sigset_t defer_interrupts(void);
+void restore_interrupts(void *mask);
 
 // For a system call that fails only when the machine is out of something. Exits with status 2.
 _Noreturn void system_failure(const char *doing);

@@ -25,7 +25,6 @@ typedef struct {
 
 typedef struct {
     void *library;
-    void (*init)(void);
     const TypeTraits *(*type_traits)(int type);
     const CpuTraits *(*cpu_traits)(int type);
     const pb_format *format; // the one being added
@@ -43,7 +42,7 @@ static glob_t find_beneath(const char *folder, const char *pattern) {
 }
 
 // A build that was moved has lost the path to its libggml-base, so the one beside it goes first.
-static void *open_with_base(const char *path) {
+void *ggml_open_library(const char *path) {
     g_autofree char *folder = g_path_get_dirname(path);
     glob_t bases = find_beneath(folder, "libggml-base.so*");
     if (bases.gl_pathc)
@@ -69,7 +68,7 @@ static void *open_best_in(const char *folder) {
                  build, its_build);
     }
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        void *library = open_with_base(found.gl_pathv[i]);
+        void *library = ggml_open_library(found.gl_pathv[i]);
         int (*score)(void) = dlsym(library, "ggml_backend_score");
         const int its_score = score ? score() : 1;
         if (its_score > best_score) {
@@ -108,9 +107,16 @@ static pb_features features_that(void *library, bool built_in) {
     return features;
 }
 
-static bool starts(const void *ggml) {
-    ((const Ggml *)ggml)->init();
+static bool starts(const void *init) {
+    (*(void (*const *)(void))init)();
     return true;
+}
+
+bool ggml_start(void *library, const char *path) {
+    void (*init)(void) = dlsym(library, "ggml_cpu_init");
+    if (init && !holds_in_child(starts, &init))
+        fail("'%s' crashes as it starts. Was it built for another CPU?", path);
+    return init && starts(&init);
 }
 
 // An older ggml aborts, or reads past its table, when asked for a newer type; a fork may reuse the
@@ -184,18 +190,14 @@ static const char *describe_build(Catalog *catalog, void *library, const char *p
 
 void catalog_add_ggml(Catalog *catalog, const char *path) {
     void *library =
-        g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path) : open_with_base(path);
+        g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path) : ggml_open_library(path);
     Ggml ggml = {.library = library,
-                 .init = dlsym(library, "ggml_cpu_init"),
                  .type_traits = dlsym(library, "ggml_get_type_traits"),
                  .cpu_traits = dlsym(library, "ggml_get_type_traits_cpu")};
-    if (!ggml.init || !ggml.type_traits || !ggml.cpu_traits)
+    if (!ggml.type_traits || !ggml.cpu_traits || !ggml_start(library, path))
         fail("--ggml: '%s' is not a libggml-cpu*.so, or predates ggml_cpu_init and "
              "ggml_get_type_traits_cpu",
              path);
-    if (!holds_in_child(starts, &ggml))
-        fail("--ggml: '%s' crashes as it starts. Was it built for another CPU?", path);
-    ggml.init();
     const char *caveat = describe_build(catalog, library, path);
     const pb_catalog *built_in = pb_get_catalog();
     for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;

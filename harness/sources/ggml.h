@@ -7,3 +7,9 @@
 
 // `path` is a libggml-cpu*.so, or a folder with one somewhere beneath it.
 void catalog_add_ggml(Catalog *catalog, const char *path);
+
+// Loads a library that may be ggml's, after any libggml-base beside it.
+void *ggml_open_library(const char *path);
+
+// Fills ggml's tables, without which its dots give 0. Returns false if `library` uses no ggml.
+bool ggml_start(void *library, const char *path);

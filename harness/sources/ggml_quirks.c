@@ -27,11 +27,11 @@ static bool differs_at_near_ties(const pb_format *format, const float *input,
     return true;
 }
 
-static bool skips_sums_of_zeros(const pb_format *format, const float *input,
-                                const uint8_t *expected, const uint8_t *actual) {
-    (void)input;
-    return pb_get_scale(format, expected) == 0 &&
-           memcmp(expected, actual, (size_t)format->code_offset + (size_t)format->code_bytes) == 0;
+static bool differs_at_near_ties_or_in_zero_sums(const pb_format *format, const float *input,
+                                                 const uint8_t *expected, const uint8_t *actual) {
+    if (pb_get_scale(format, expected) != 0)
+        return differs_at_near_ties(format, input, expected, actual);
+    return memcmp(expected, actual, (size_t)format->code_offset + (size_t)format->code_bytes) == 0;
 }
 
 const Deviation *ggml_deviation(const pb_format *format) {
@@ -40,10 +40,11 @@ const Deviation *ggml_deviation(const pb_format *format) {
         Deviation deviation;
     } known[] = {
         {"q8_0", {"rounds values on or near a tie the other way", differs_at_near_ties}},
-        {"q8_K", {"leaves the sums of a zero block unwritten", skips_sums_of_zeros}},
-#ifdef __aarch64__
+        // gcc fuses these wherever it may: on Arm, and on x86 with -march=native.
         {"q4_0", {"fuses its multiply-add, which moves values near a tie", differs_at_near_ties}},
-#endif
+        {"q8_K",
+         {"leaves the sums of a zero block unwritten, or fuses its multiply-add",
+          differs_at_near_ties_or_in_zero_sums}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
         if (strcmp(known[i].format, format->name) == 0)

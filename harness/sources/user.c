@@ -4,6 +4,8 @@
 #include "platform/json_text.h"
 #include "platform/placement.h"
 #include "platform/process.h"
+#include "sources/ggml.h"
+#include "sources/ggml_quirks.h"
 #include "sources/library.h"
 
 #include <dlfcn.h>
@@ -59,6 +61,7 @@ static char **compiler_command(pb_op op) {
 
 static void *compile_and_load(const char *file, char **command) {
     g_autoptr(GError) error = NULL;
+    sigset_t mask = defer_interrupts(); // until the folder is gone; the compiler still takes them
     g_autofree char *folder = g_dir_make_tmp("packbench-XXXXXX", &error);
     if (!folder)
         fail("cannot compile '%s': %s", file, error->message);
@@ -71,11 +74,12 @@ static void *compile_and_load(const char *file, char **command) {
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     int status;
     const bool ran =
-        g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                     NULL, NULL, NULL, &status, &error);
+        g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                     restore_interrupts, &mask, NULL, NULL, &status, &error);
     g_autofree char *copy = ran && status == 0 ? copy_to_memory(built) : NULL;
     unlink(built);
     rmdir(folder);
+    restore_interrupts(&mask);
     if (!copy)
         fail("cannot compile '%s': %s", file,
              ran ? "see the compiler's errors above" : error->message);
@@ -110,13 +114,15 @@ void catalog_add_user_kernel(Catalog *catalog, const char *spec) {
         fail("cannot read '%s': %s", file, g_strerror(errno));
 
     g_auto(GStrv) command = g_str_has_suffix(file, ".c") ? compiler_command(op) : NULL;
-    void *address =
-        own_symbol(command ? compile_and_load(file, command) : library_open(file, file), symbol);
+    void *library = command ? compile_and_load(file, command) : ggml_open_library(file);
+    void *address = own_symbol(library, symbol);
     if (!address)
         fail("'%s' does not export the symbol '%s'. Check its spelling, and that it is not static",
              file, symbol);
     Kernel kernel = kernel_new(format, op, symbol, USER_ISA, (pb_function){.address = address});
-    kernel.relocatable = true;
+    kernel.relocatable = !ggml_start(library, file); // a copy would have empty tables
+    if (op == PB_QUANTIZE && dlsym(library, "ggml_get_type_traits"))
+        kernel.deviation = ggml_deviation(format);
     catalog_add(catalog, &kernel);
 
     g_autofree char *name = g_path_get_basename(file);

@@ -23,7 +23,7 @@ setup() {
     printf 'installed %s \n' build-essential pkg-config libglib2.0-dev libjansson-dev libpfm4-dev \
         libbenchmark-dev gnuplot-nox binutils >"$database"
     echo "config-files libcsv-dev " >>"$database"
-    install="apt-get install -y --no-install-recommends libcsv-dev"
+    install="apt-get install -y --no-remove --no-install-recommends libcsv-dev"
     unset CI
 }
 
@@ -102,6 +102,13 @@ answer() {
     mock uname "echo aarch64"
     run deps ci
     [[ $output == *clang* && $output != *aarch64-linux-gnu* ]]
+}
+
+@test "deps: gcc-multilib stays, at the cost of the Arm cross compiler" {
+    echo "installed gcc-multilib " >>"$database"
+    CI=true run deps test
+    [[ $status == 0 && $output == *"would remove gcc-multilib"* ]]
+    [[ $(<"$calls") == *--no-remove*bats* && $(<"$calls") != *gcc-aarch64* ]]
 }
 
 @test "deps: an unknown target is bad usage" {

@@ -71,3 +71,15 @@ build_mock() {
     exits 1 packbench verify q8_0/quantize/ggml --ggml "$library"
     holds "$stderr" "WRONG q8_0/quantize/ggml"
 }
+
+@test "a quantiser whose compiler fused its multiply-add is a known deviation" {
+    build_mock -DFUSED
+    exits 0 packbench verify q4_0/quantize/ggml --ggml "$library"
+    holds "$stderr" "Known deviation: q4_0/quantize/ggml fuses"
+}
+
+@test "a kernel taken from ggml's library with --kernel finds its tables filled" {
+    build_mock
+    timed q4_0/dot/scalar_bias --kernel "q4_0/dot=$library:ggml_vec_dot_q4_0_q8_0" -o json
+    satisfies '.results | any(.variant == "ggml_vec_dot_q4_0_q8_0")'
+}

@@ -56,6 +56,60 @@ refused() {
     [[ $output == *"part 3 of 3"* ]]
 }
 
+@test "any part of a split model opens the whole, and a missing or misnamed part is named" {
+    PART=1 PARTS=3 write_gguf m-00001-of-00003.gguf
+    PART=2 PARTS=3 write_gguf m-00002-of-00003.gguf second 34 "256 2" 108
+    PART=3 PARTS=3 write_gguf m-00003-of-00003.gguf third 35 "256 2" 132
+    for part in m-*.gguf; do
+        run -0 "$packbench" inspect "$part" -o json
+        jq -e '.parts_read == 3 and (.tensors | map(.name)) == ["second", "third"]' <<<"$output"
+        run -0 "$packbench" verify --model "$part" --without avx2,neon,cuda
+        [[ $output == *tq1_0/dot*tq2_0/dot* ]]
+    done
+    rm m-00002-of-00003.gguf
+    run -0 "$packbench" inspect m-00001-of-00003.gguf
+    [[ $output == *third*"-00002-of-00003.gguf is not beside"* ]]
+    cp m-00003-of-00003.gguf m-00002-of-00003.gguf
+    refused m-00001-of-00003.gguf "m-00002-of-00003.gguf: it says that it is part 3 of 3"
+}
+
+@test "a fork's smaller blocks in the last tensor are not taken for truncation" {
+    write_gguf m.gguf ours 2 "32 16" 288 theirs 42 "256 16" 672
+    run -0 "$packbench" inspect m.gguf -o csv
+    [[ ${lines[2]} == "tensor,theirs,16x256,size contradicts type,"* ]]
+}
+
+@test "what is given in place of a model is named, with what to do" {
+    printf 'version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n' >pointer.gguf
+    { little 8 10 && printf '{"a":{}}  '; } >model.safetensors
+    printf 'PK\3\4' >model.bin
+    refused pointer.gguf "Git LFS pointer. Run 'git lfs pull'"
+    refused model.safetensors "safetensors file. Convert"
+    refused model.bin "PyTorch checkpoint"
+}
+
+@test "verify keeps little of a large model resident" {
+    write_gguf m.gguf w 8 "4096 32768" 0
+    truncate -s +$((128 * 32768 * 34)) m.gguf
+    cat >watchful.c <<'C'
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+void pb_q8_0_dequant_scalar_widen(const void *x, float *y, int64_t n);
+void watchful(const void *x, float *y, int64_t n) {
+    char line[200];
+    FILE *status = n == 65536 ? fopen("/proc/self/status", "r") : NULL;
+    for (long kib; status && fgets(line, sizeof line, status);)
+        if (sscanf(line, "RssFile: %ld", &kib) == 1 && kib > 64 << 10)
+            abort();
+    if (status)
+        fclose(status);
+    pb_q8_0_dequant_scalar_widen(x, y, n);
+}
+C
+    run -0 "$packbench" verify q8_0/dequant/watchful --kernel q8_0/dequant=watchful.c:watchful --model m.gguf
+}
+
 @test "a file that cannot be read exits 2 with the cause" {
     write_mixed_model m.gguf
     : >empty.gguf
@@ -66,7 +120,7 @@ refused() {
     VERSION=1 write_gguf old.gguf
     mkfifo pipe
     refused empty.gguf "is empty"
-    refused page.gguf "not a GGUF file"
+    refused page.gguf "not a GGUF file: it is a web page"
     refused header.gguf truncated
     refused data.gguf "truncated: the file lacks the last 76 bytes of tensor 'pairs'"
     refused big.gguf big-endian

@@ -112,6 +112,17 @@ with_gnuplot() {
     assert_whole out
 }
 
+@test "a run that is killed while it writes does not block its folder" {
+    mkdir out
+    # shellcheck disable=SC2016 # for the mock
+    exits 137 with_gnuplot 'kill -KILL $PPID' "$pair" --dir out
+    [[ $(ls -A out) == .partial-* ]]
+    exits 2 flock out/.partial-* "$PACKBENCH" run "$pair" --dir out
+    holds "$stderr" "it holds '.partial-"
+    timed "$pair" --dir out
+    assert_whole out
+}
+
 @test "a failed write leaves nothing" {
     local limit_files
     limit_files="$(command -v prlimit) --pid \$PPID --fsize=1024; printf '<svg>%2000s</svg>' ''"

@@ -185,7 +185,7 @@ TEST(names_become_printable) {
 
 static void expect_plain_counts(const pb_format *format, const uint8_t *blocks, int64_t count) {
     const TensorStatistics actual =
-        tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks});
+        tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks, {0}});
     int64_t codes[256] = {0}, zero_scales = 0, non_finite_scales = 0;
     for (int64_t b = 0; b < count; b++, blocks += format->block_bytes) {
         int8_t values[PB_MAX_BLOCK_WEIGHTS];
@@ -227,7 +227,7 @@ static TensorStatistics statistics_of_a_sweep(const char *name, int count) {
         uint8_t *block = memset(blocks + i * format->block_bytes, i, (size_t)format->block_bytes);
         memcpy(block + format->scale_offset, &(uint16_t){(uint16_t)i}, 2);
     }
-    return tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks});
+    return tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks, {0}});
 }
 
 TEST(stray_bytes_are_those_that_no_packer_emits) {

@@ -171,6 +171,25 @@ completes() {
     holds "$stderr" "cannot write to standard output"
 }
 
+@test "a closed standard stream is not taken over by another file" {
+    local run="timeout 60 '$PACKBENCH' run tq1_0/dot/scalar_lut ${quickly[*]}"
+    exits 0 bash -c "$run --dir first 2>&- <&-"
+    holds "$output" scalar_lut
+    exits 2 bash -c "$run --dir second >&-"
+    holds "$stderr" "cannot write to standard output"
+    [[ $stderr != *[![:print:]$'\n']* && -s second/run.json ]]
+}
+
+@test "an option that is given twice is refused, unless it is a list or the values agree" {
+    local option
+    for option in ggml model dir baseline seed cpu threads row rows offset seconds output; do
+        refuses "--$option is given twice, as '1' and as '2'" run "--$option" 1 "--$option=2"
+    done
+    refuses "--threshold is given twice" compare a b --threshold 1 --threshold 2
+    timed tq1_0/dot/scalar_lut --size 20K --events page-faults --events task-clock -o json -o json
+    satisfies '(.results | map(.size) | unique) == ["20K", "l1"] and (.run.events | length) == 2'
+}
+
 @test "a pattern selects what is beneath it, and a family's name each of its formats" {
     exits 0 packbench list tq1_0/dot -o json
     satisfies 'length > 2 and all(.kernel | startswith("tq1_0/dot/"))'

@@ -92,3 +92,12 @@ rival=q4_0/dot/scalar_bias
     printf '#include <unistd.h>\n__attribute__((constructor)) void f(void) { _exit(0); }\n' >a.c
     refuses "while it is being loaded" verify --kernel q4_0/dot=a.c:f
 }
+
+@test "Ctrl-C during the compile leaves no temporary folder" {
+    mkdir temporary
+    # shellcheck disable=SC2016 # for the mock
+    printf '#!/bin/sh\nkill -INT $PPID $$\ntouch survived\n' >compiler
+    chmod +x compiler
+    exits 130 env --default-signal=INT CC=./compiler TMPDIR=temporary "$PACKBENCH" verify --kernel "$mine:right"
+    [[ -z $(ls -A temporary) && ! -e survived ]]
+}

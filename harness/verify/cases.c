@@ -11,6 +11,7 @@ Suite suite_new(Sandbox *sandbox, uint64_t seed) {
                    .trial = &sandbox->trial,
                    .format = sandbox->kernel->format,
                    .op = sandbox->kernel->op,
+                   .seed = seed,
                    .random = random_new(seed, 0)};
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     Trial *trial;
     const pb_format *format;
     pb_op op;
+    uint64_t seed;
     Random random;
     int submitted;
 } Suite;
@@ -23,7 +24,7 @@ void try_tensor(Suite *suite, const Tensor *tensor);
 
 // Runs on values that depend on the seed and family alone, and gives the results as plain numbers.
 enum { FAMILY_WEIGHTS = 2560 };
-void try_family_case(Suite *suite, uint64_t seed, float results[FAMILY_WEIGHTS]);
+void try_family_case(Suite *suite, float results[FAMILY_WEIGHTS]);
 
 void begin_case(Suite *suite, const char *name, int64_t n, int64_t rows);
 // Runs the trial with every buffer against a guard page, alternately its start and its end.

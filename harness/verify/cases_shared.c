@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { RESIDENT_BYTES = 16 << 20 }; // of a model, at a time
+
 static void load_rows(Suite *suite, const Tensor *tensor, const uint8_t *blocks, int64_t weights) {
     static uint8_t staged[TRIAL_BYTES];
     uint8_t *packed = suite->op == PB_QUANTIZE ? staged : suite->trial->input;
@@ -35,6 +37,8 @@ void try_tensor(Suite *suite, const Tensor *tensor) {
         multiplies && tensor->row_weights < MAX_ROW_WEIGHTS ? tensor->row_weights : MAX_ROW_WEIGHTS;
     const int64_t rows = multiplies ? PB_TILE_ROWS + 8 : 1;
     char name[MAX_NAME];
+    const uint8_t *resident = tensor->blocks;
+    suite->random = random_new(suite->seed, 2); // so that it fails alike without the other tensors
     for (int64_t done = 0; done < total;) {
         const int64_t left = total - done, length = left < n ? left : n;
         snprintf(name, sizeof name, "tensor %.80s, from row %lld", tensor->name,
@@ -46,6 +50,12 @@ void try_tensor(Suite *suite, const Tensor *tensor) {
             fill_exact_activations(suite);
         submit_rows(suite);
         done += weights;
+        const size_t bytes =
+            (size_t)(tensor->blocks - resident + (ptrdiff_t)pb_packed_bytes(tensor->format, done));
+        if (bytes >= RESIDENT_BYTES || done == total) {
+            mapping_release(tensor->file, resident, bytes);
+            resident += bytes;
+        }
     }
 }
 
@@ -73,8 +83,8 @@ void try_refilled_buffers(Suite *suite) {
     }
 }
 
-void try_family_case(Suite *suite, uint64_t seed, float results[FAMILY_WEIGHTS]) {
-    suite->random = random_new(seed, 1);
+void try_family_case(Suite *suite, float results[FAMILY_WEIGHTS]) {
+    suite->random = random_new(suite->seed, 1);
     begin_case(suite, "the family's values", FAMILY_WEIGHTS,
                op_multiplies(suite->op) ? PB_TILE_ROWS : 1);
     fill_family_input(suite);

@@ -36,8 +36,7 @@ static void try_all_cases(Sandbox *sandbox, void *context) {
     for (size_t i = 0; i < options->tensor_count; i++)
         if (strcmp(options->tensors[i].format->family, suite.format->family) == 0)
             try_tensor(&suite, &options->tensors[i]);
-    try_family_case(&suite, options->seed,
-                    batch->results[sandbox->kernel - batch->kernels].family_results);
+    try_family_case(&suite, batch->results[sandbox->kernel - batch->kernels].family_results);
 }
 
 static void verify_one(void *context, int place) {

@@ -6,6 +6,7 @@ load ../cli
 
 # Usage: on_arm MODEL PATTERN...
 on_arm() {
+    [[ $ARM_VERIFIER ]] || skip "there is no Arm cross compiler"
     exits 0 qemu-aarch64 -cpu "$1" "$ARM_VERIFIER" "${@:2}"
 }
 
