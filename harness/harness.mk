@@ -49,4 +49,7 @@ $(BUILD)/tests/%: $(BUILD)/harness/tests/%.o $(CORE) $(BUILD)/libpackbench.so
 STANDALONE := $(call objects_of,$(wildcard harness/verify/*.c) harness/inputs/generate.c harness/sources/kernel.c \
               harness/platform/process.c harness/platform/guarded.c harness/tests/standalone_verify.c)
 $(BUILD)/standalone-verify: $(STANDALONE) $(KERNEL_OBJECTS)
+	$(QUIET)$(CC) -static -o $@ $^ $(CFLAGS) -pthread -lm
+$(BUILD)/spoil-state: $(call objects_of,harness/tests/spoil_state.c harness/verify/caller_state.c harness/sources/kernel.c) \
+                      $(KERNEL_OBJECTS)
 	$(QUIET)$(CC) -static -o $@ $^ $(CFLAGS) -lm

@@ -55,14 +55,14 @@ sanitized() {
 
 emulated() {
     local verifier=$absolute_build/standalone-verify
-    make BUILD="$BUILD" all
+    make BUILD="$BUILD" all "$BUILD/spoil-state"
     if [[ $(uname -m) == aarch64 ]]; then
         make BUILD="$BUILD" "$BUILD/standalone-verify"
     elif ! command -v aarch64-linux-gnu-gcc >/dev/null; then
         verifier=
     else
         verifier=$absolute_build/arm/standalone-verify
-        make BUILD="$BUILD/arm" CC=aarch64-linux-gnu-gcc CFLAGS= "$BUILD/arm/standalone-verify"
+        make BUILD="$BUILD/arm" CC=aarch64-linux-gnu-gcc CFLAGS= "$BUILD/arm/"{standalone-verify,spoil-state}
     fi
     PACKBENCH=$absolute_build/packbench ARM_VERIFIER=$verifier tap bats --tap harness/tests/emulated
 }

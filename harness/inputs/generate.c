@@ -64,6 +64,15 @@ void generate_blocks(Random *random, const pb_format *format, uint8_t *blocks, i
     }
 }
 
+void generate_input(Random *random, const pb_format *format, pb_op op, void *input, int64_t n) {
+    if (op == PB_PACK)
+        generate_values(random, format, input, n);
+    else if (op == PB_QUANTIZE)
+        generate_floats(random, input, n, 1);
+    else
+        generate_blocks(random, format, input, n);
+}
+
 void transcode(const pb_format *from, const uint8_t *in, const pb_format *to, uint8_t *out,
                int64_t n) {
     int8_t values[PB_MAX_BLOCK_WEIGHTS];

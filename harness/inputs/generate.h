@@ -22,6 +22,9 @@ void generate_values(Random *random, const pb_format *format, int8_t *values, in
 // Such integers, packed, with scales of the size that models have.
 void generate_blocks(Random *random, const pb_format *format, uint8_t *blocks, int64_t n);
 
+// Any op's input: such integers for pack, floats for quantize, and else blocks.
+void generate_input(Random *random, const pb_format *format, pb_op op, void *input, int64_t n);
+
 // The same values in any format of the family. Infinite and NaN scales, which kernels are not asked
 // to handle, become 0.
 void transcode(const pb_format *from, const uint8_t *in, const pb_format *to, uint8_t *out,

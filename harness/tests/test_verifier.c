@@ -88,10 +88,10 @@ static void work(const Call *call) {
 }
 
 static size_t bytes_of(const Call *call, Buffer buffer) {
-    static Trial shape;
-    shape.n = call->n;
-    shape.rows = call->rows;
-    return trial_bytes(&honest, &shape, buffer);
+    if (buffer == ACTIVATIONS)
+        return activation_bytes(honest.format, honest.op, call->n);
+    return (size_t)call->rows *
+           (buffer == OUTPUT ? output_bytes : input_bytes)(honest.format, honest.op, call->n);
 }
 
 static uint8_t *start_of(const Call *call, Buffer buffer) {
@@ -367,6 +367,50 @@ TEST(leaving_the_rounding_mode_changed_is_caught) {
     assert_caught_in_every_op(change_the_rounding_mode, "^leaves the rounding mode");
 }
 
+// Skips the work while the call's ends look as they did.
+static void keep_the_last_result(const Call *call) {
+    static Call last;
+    static uint8_t ends[BUFFER_COUNT][2][4];
+    bool same = call->n >= 1024 && memcmp(call, &last, sizeof last) == 0;
+    for (Buffer b = INPUT; b <= OUTPUT && same; b++)
+        same = !bytes_of(call, b) ||
+               (memcmp(ends[b][0], start_of(call, b), 4) == 0 &&
+                memcmp(ends[b][1], start_of(call, b) + bytes_of(call, b) - 4, 4) == 0);
+    if (same)
+        return;
+    work(call);
+    last = *call;
+    for (Buffer b = INPUT; b <= OUTPUT && call->n >= 1024; b++) {
+        for (size_t end = 0; end < 2 && bytes_of(call, b); end++)
+            memcpy(ends[b][end], start_of(call, b) + end * (bytes_of(call, b) - 4), 4);
+    }
+}
+
+TEST(a_result_kept_from_the_last_call_is_caught) {
+    assert_caught_in_every_op(keep_the_last_result,
+                              "the last call again.*depends on earlier calls");
+}
+
+static void work_in_static_scratch(const Call *call) {
+    Call changed = *call;
+    changed.output = copy;
+    work(&changed);
+    for (size_t i = 0; i < bytes_of(call, OUTPUT); i++)
+        ((volatile uint8_t *)call->output)[i] = copy[i];
+}
+
+static void work_in_locked_scratch(const Call *call) {
+    static GMutex lock;
+    g_mutex_lock(&lock);
+    work_in_static_scratch(call);
+    g_mutex_unlock(&lock);
+}
+
+TEST(scratch_that_threads_share_is_caught_unless_it_is_locked) {
+    assert_caught_in_every_op(work_in_static_scratch, "expected.*\nraces: ");
+    assert_passes(kernel_of[PB_DEQUANT], work_in_locked_scratch);
+}
+
 // ---- Not returning
 
 static int fatal_signal;
@@ -425,7 +469,7 @@ typedef struct {
 static float (*sum_terms)(const Term *terms, int64_t n);
 
 static void dot_by_terms(const Call *call) {
-    static Term terms[LONGEST_ROW];
+    static _Thread_local Term terms[LONGEST_ROW];
     const pb_format *x_format = honest.format, *y_format = x_format->activations;
     const uint8_t *x = call->input, *y = call->activations;
     for (Term *term = terms; term < terms + call->n;
@@ -603,6 +647,8 @@ int main(void) {
         cmocka_unit_test(a_product_of_no_weights_must_be_written_as_zero),
         cmocka_unit_test(depending_on_earlier_calls_is_caught_and_said),
         cmocka_unit_test(leaving_the_rounding_mode_changed_is_caught),
+        cmocka_unit_test(a_result_kept_from_the_last_call_is_caught),
+        cmocka_unit_test(scratch_that_threads_share_is_caught_unless_it_is_locked),
         cmocka_unit_test(a_crash_is_caught_and_named),
         cmocka_unit_test(an_exit_with_status_zero_is_no_pass),
         cmocka_unit_test(a_hang_is_caught),

@@ -124,3 +124,12 @@ void fill_exact_activations(Suite *suite) {
         pb_set_scale(format, suite->trial->activations + i * format->block_bytes, 1);
     }
 }
+
+void fill_typical_values(Suite *suite) {
+    generate_input(&suite->random, suite->format, suite->op, suite->trial->input,
+                   suite->trial->n * suite->trial->rows);
+    if (op_multiplies(suite->op)) {
+        fill_scales(suite, 0.5f);
+        fill_exact_activations(suite);
+    }
+}

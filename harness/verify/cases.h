@@ -19,7 +19,7 @@ Suite suite_new(Sandbox *sandbox, uint64_t seed);
 void try_decoding_cases(Suite *suite); // unpack and dequant
 void try_encoding_cases(Suite *suite); // pack and quantize
 void try_product_cases(Suite *suite);  // dot and gemv
-void try_refilled_buffers(Suite *suite);
+void try_shared_state(Suite *suite);   // between one call and the next, or two threads
 void try_tensor(Suite *suite, const Tensor *tensor);
 
 // Runs on values that depend on the seed and family alone, and gives the results as plain numbers.
@@ -49,3 +49,6 @@ void fill_random_scales(Suite *suite);
 
 // Random nonzero activations, as large as they can be while sums stay exact, with scales of 1.
 void fill_exact_activations(Suite *suite);
+
+// Values as a model has, in the weights and the activations. A product of them is exact.
+void fill_typical_values(Suite *suite);

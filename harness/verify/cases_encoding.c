@@ -10,11 +10,7 @@ static float *floats(const Suite *suite) {
 }
 
 static void fill_random(Suite *suite) {
-    if (suite->op == PB_PACK)
-        generate_values(&suite->random, suite->format, (int8_t *)suite->trial->input,
-                        suite->trial->n);
-    else
-        generate_floats(&suite->random, floats(suite), suite->trial->n, 1);
+    generate_input(&suite->random, suite->format, suite->op, suite->trial->input, suite->trial->n);
 }
 
 static void try_lengths_and_alignments(Suite *suite) {

@@ -59,35 +59,11 @@ void try_tensor(Suite *suite, const Tensor *tensor) {
     }
 }
 
-static void fill_family_input(Suite *suite) {
-    uint8_t *input = suite->trial->input;
-    if (suite->op == PB_PACK)
-        generate_values(&suite->random, suite->format, (int8_t *)input, FAMILY_WEIGHTS);
-    else if (suite->op == PB_QUANTIZE)
-        generate_floats(&suite->random, (float *)input, FAMILY_WEIGHTS, 1);
-    else
-        generate_blocks(&suite->random, suite->format, input, FAMILY_WEIGHTS * suite->trial->rows);
-    if (op_multiplies(suite->op)) {
-        fill_scales(suite, 0.5f);
-        fill_exact_activations(suite);
-    }
-}
-
-// Other cases move their buffers for each trial, and so would miss a cache keyed on an address.
-void try_refilled_buffers(Suite *suite) {
-    begin_case(suite, "new values at the same addresses", FAMILY_WEIGHTS,
-               suite->op == PB_GEMV ? PB_TILE_ROWS : 1);
-    for (int i = 0; i < 3; i++) {
-        fill_family_input(suite);
-        submit_as_placed(suite);
-    }
-}
-
 void try_family_case(Suite *suite, float results[FAMILY_WEIGHTS]) {
     suite->random = random_new(suite->seed, 1);
     begin_case(suite, "the family's values", FAMILY_WEIGHTS,
                op_multiplies(suite->op) ? PB_TILE_ROWS : 1);
-    fill_family_input(suite);
+    fill_typical_values(suite);
     const uint8_t *output = submit(suite);
     if (op_encodes(suite->op)) {
         pb_reference_dequant(suite->format, output, results, FAMILY_WEIGHTS);

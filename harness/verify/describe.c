@@ -160,8 +160,8 @@ void describe_failure(FILE *out, const Kernel *kernel, const Trial *trial, const
     case STRAY_ACCESS:
         describe_stray(out, kernel, trial, finding);
         break;
-    case FLOAT_MODE_CHANGED:
-        fputs("leaves the rounding mode or flush-to-zero changed\n", out);
+    case SPOILT_STATE:
+        fprintf(out, "leaves %s changed\n", finding->error);
         break;
     case DEVICE_ERROR:
         fprintf(out, "CUDA error: %s\n", finding->error);
@@ -176,4 +176,8 @@ void describe_failure(FILE *out, const Kernel *kernel, const Trial *trial, const
         fprintf(out, "crashes: %s\n", strsignal(finding->code));
     }
     describe_input(out, kernel, trial);
+    if (trial->interrupted)
+        fputs("races: it fails only while another thread calls it too. Is any scratch space "
+              "static?\n",
+              out);
 }

@@ -25,36 +25,37 @@ static size_t first_difference(const uint8_t *output, size_t from, size_t bytes)
     return from;
 }
 
-static bool accepts_unpacked(const pb_format *format, const Trial *trial, const uint8_t *output,
-                             Finding *finding) {
-    const size_t n = (size_t)trial->n;
-    pb_reference_unpack(format, trial->input, (int8_t *)expected, trial->n);
+static bool accepts_unpacked(const pb_format *format, const Call *call, Finding *finding) {
+    const size_t n = (size_t)call->n;
+    const uint8_t *input = call->input, *output = call->output;
+    pb_reference_unpack(format, input, (int8_t *)expected, call->n);
     for (size_t i = 0; (i = first_difference(output, i, n)) < n; i++) {
         const size_t block = i / (size_t)format->block_weights;
-        if (trial->input[block * (size_t)format->block_bytes] < 256 - format->invalid_codes)
+        if (input[block * (size_t)format->block_bytes] < 256 - format->invalid_codes)
             return wrong_value(finding, (int64_t)i, expected[i], output[i]);
     }
     return true;
 }
 
-static bool accepts_floats(const pb_format *format, const Trial *trial, const uint8_t *output,
-                           Finding *finding) {
-    const size_t n = (size_t)trial->n;
-    pb_reference_dequant(format, trial->input, (float *)expected, trial->n);
+static bool accepts_floats(const pb_format *format, const Call *call, Finding *finding) {
+    const size_t n = (size_t)call->n;
+    const uint8_t *input = call->input, *output = call->output;
+    pb_reference_dequant(format, input, (float *)expected, call->n);
     const size_t i = first_difference(output, 0, n * sizeof(float)) / sizeof(float);
     return i == n ||
            wrong_value(finding, (int64_t)i, ((float *)expected)[i], ((const float *)output)[i]);
 }
 
-static bool accepts_blocks(const Kernel *kernel, const Trial *trial, const uint8_t *output,
-                           Finding *finding, bool *deviated) {
+static bool accepts_blocks(const Kernel *kernel, const Call *call, Finding *finding,
+                           bool *deviated) {
     const pb_format *format = kernel->format;
-    const float *floats = (const float *)trial->input;
-    const size_t bytes = trial_bytes(kernel, trial, OUTPUT), size = (size_t)format->block_bytes;
+    const float *floats = call->input;
+    const uint8_t *output = call->output;
+    const size_t bytes = pb_packed_bytes(format, call->n), size = (size_t)format->block_bytes;
     if (kernel->op == PB_PACK)
-        pb_reference_pack(format, (const int8_t *)trial->input, expected, trial->n);
+        pb_reference_pack(format, call->input, expected, call->n);
     else
-        pb_reference_quantize(format, floats, expected, trial->n);
+        pb_reference_quantize(format, floats, expected, call->n);
     for (size_t i = 0; (i = first_difference(output, i, bytes)) < bytes; i += size - i % size) {
         const size_t block = i / size, start = block * size;
         if (kernel->deviation &&
@@ -88,10 +89,10 @@ typedef struct {
     double scale;
 } ActivationBlock;
 
-static void read_activations(const pb_format *format, const Trial *trial, ActivationBlock *blocks) {
+static void read_activations(const pb_format *format, const Call *call, ActivationBlock *blocks) {
     static int8_t decoded[LONGEST_ROW];
-    for (int64_t i = 0; i < trial->n / format->block_weights; i++) {
-        const uint8_t *stored = trial->activations + i * format->block_bytes;
+    for (int64_t i = 0; i < call->n / format->block_weights; i++) {
+        const uint8_t *stored = (const uint8_t *)call->activations + i * format->block_bytes;
         int8_t *values = decoded + i * format->block_weights;
         format->decode(stored, values);
         ActivationBlock block = {.scale = pb_get_scale(format, stored)};
@@ -145,36 +146,42 @@ static double tolerance_of(const RowSum *row) {
     return (double)(row->terms + 4) * 0x1p-23 * row->magnitude;
 }
 
-static bool accepts_sums(const pb_format *format, const Trial *trial, const float *output,
-                         Finding *finding) {
+void oracle_sums(const pb_format *format, const Call *call, Sum *sums) {
     static ActivationBlock activations[LONGEST_ROW / SMALLEST_BLOCK];
-    read_activations(format->activations, trial, activations);
+    read_activations(format->activations, call, activations);
     pb_decoder decoder = {.format = format};
-    const uint8_t *block = trial->input;
-    for (int64_t r = 0; r < trial->rows; r++) {
+    const uint8_t *block = call->input;
+    for (int64_t r = 0; r < call->rows; r++) {
         RowSum row = {0};
         const ActivationBlock *next = activations;
-        for (int64_t i = 0; i < trial->n;
-             i += format->block_weights, block += format->block_bytes) {
+        for (int64_t i = 0; i < call->n; i += format->block_weights, block += format->block_bytes) {
             const int8_t *weights = pb_decode_next(&decoder, block);
             const double scale = pb_get_scale(format, block);
             for (int j = 0; j < format->block_weights; j += format->activations->block_weights)
                 add_block(&row, weights + j, scale, bias_of(format), next++);
         }
-        finding->tolerance = tolerance_of(&row);
-        if (!(fabs(output[r] - row.value) <= finding->tolerance))
-            return wrong_value(finding, r, row.value, output[r]);
+        sums[r] = (Sum){row.value, tolerance_of(&row)};
+    }
+}
+
+bool sums_accept(const Sum *sums, const float *output, int64_t rows, Finding *finding) {
+    for (int64_t r = 0; r < rows; r++) {
+        finding->tolerance = sums[r].tolerance;
+        if (!(fabs(output[r] - sums[r].value) <= sums[r].tolerance))
+            return wrong_value(finding, r, sums[r].value, output[r]);
     }
     return true;
 }
 
-bool oracle_accepts(const Kernel *kernel, const Trial *trial, const uint8_t *output,
-                    Finding *finding, bool *deviated) {
-    if (op_multiplies(kernel->op))
-        return accepts_sums(kernel->format, trial, (const float *)output, finding);
+bool oracle_accepts(const Kernel *kernel, const Call *call, Finding *finding, bool *deviated) {
+    if (op_multiplies(kernel->op)) {
+        static Sum sums[TRIAL_BYTES / sizeof(Sum)]; // no block is smaller than a Sum
+        oracle_sums(kernel->format, call, sums);
+        return sums_accept(sums, call->output, call->rows, finding);
+    }
     if (op_encodes(kernel->op))
-        return accepts_blocks(kernel, trial, output, finding, deviated);
+        return accepts_blocks(kernel, call, finding, deviated);
     if (kernel->op == PB_UNPACK)
-        return accepts_unpacked(kernel->format, trial, output, finding);
-    return accepts_floats(kernel->format, trial, output, finding);
+        return accepts_unpacked(kernel->format, call, finding);
+    return accepts_floats(kernel->format, call, finding);
 }

@@ -1,12 +1,13 @@
 #include "verify/sandbox.h"
 
 #include "platform/process.h"
+#include "verify/caller_state.h"
+#include "verify/interruption.h"
 #include "verify/mirror.h"
 #include "verify/oracle.h"
 
-#include <fenv.h>
-#include <float.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -26,6 +27,8 @@ static Sandbox *active; // for the signal handler
 
 static void on_bad_address(int signal, siginfo_t *info, void *context) {
     (void)context;
+    if (interruption_resume(info->si_addr))
+        return;
     Finding *finding = &active->finding;
     *finding = (Finding){.fault = CRASH, .code = signal};
     for (Buffer b = 0; b < BUFFER_COUNT; b++) {
@@ -111,7 +114,9 @@ Output sandbox_output(const Sandbox *sandbox, Buffer buffer) {
 static Output lend_output(Sandbox *sandbox, Buffer buffer) {
     place(sandbox, buffer);
     const Output output = sandbox_output(sandbox, buffer);
-    memset(output.margin, sandbox->trial.poison, (size_t)(output.margin_end - output.margin));
+    uint8_t *kept_end = sandbox->trial.keeps_output ? output.end : output.start;
+    memset(output.margin, sandbox->trial.poison, (size_t)(output.start - output.margin));
+    memset(kept_end, sandbox->trial.poison, (size_t)(output.margin_end - kept_end));
     return output;
 }
 
@@ -132,21 +137,19 @@ static void check_margins(Sandbox *sandbox, const Output *output) {
     check_margin(sandbox, output, output->end, output->margin_end);
 }
 
-// A kernel that leaves rounding or flush-to-zero changed corrupts its caller, the oracle included.
-static void check_float_mode(Sandbox *sandbox) {
-    volatile float smallest = FLT_TRUE_MIN, one = 1, excess = 0x1.8p-24f;
-    if (fegetround() != FE_TONEAREST || !(smallest + smallest > 0) || one + excess == one ||
-        one + excess / 2 != one) {
-        sandbox->finding = (Finding){.fault = FLOAT_MODE_CHANGED};
-        _exit(1);
-    }
+static void check_state(Sandbox *sandbox, const char *spoilt) {
+    if (!spoilt)
+        return;
+    sandbox->finding = (Finding){.fault = SPOILT_STATE};
+    snprintf(sandbox->finding.error, sizeof sandbox->finding.error, "%s", spoilt);
+    _exit(1);
 }
 
 static void call_once(Sandbox *sandbox, const Call *call) {
     if (sandbox->kernel->device)
         mirror_call(sandbox, call);
     else
-        kernel_call(sandbox->kernel, call, 1);
+        check_state(sandbox, call_watched(sandbox->kernel, call));
 }
 
 static void call_kernel(Sandbox *sandbox, Call call) {
@@ -175,16 +178,21 @@ const uint8_t *sandbox_try(Sandbox *sandbox) {
                  .activations = lend_input(sandbox, ACTIVATIONS, trial->activations)};
     if (kernel->repack) {
         const Output repacked = lend_output(sandbox, REPACKED);
-        kernel->repack(call.n, call.rows, call.input, repacked.start);
+        call.output = repacked.start;
+        check_state(sandbox, repack_watched(kernel, &call));
         check_margins(sandbox, &repacked);
         call.input = sandbox->buffers[REPACKED].read_only + sandbox->starts[REPACKED];
     }
     const Output output = lend_output(sandbox, OUTPUT);
     call.output = output.start;
+    if (trial->interrupted)
+        interruption_begin(sandbox);
     call_kernel(sandbox, call);
-    check_float_mode(sandbox);
+    if (trial->interrupted)
+        interruption_end();
     check_margins(sandbox, &output);
-    if (!oracle_accepts(kernel, trial, output.start, &sandbox->finding, &sandbox->deviated))
+    const Call judged = {call.n, call.rows, trial->input, trial->activations, output.start};
+    if (!oracle_accepts(kernel, &judged, &sandbox->finding, &sandbox->deviated))
         _exit(1);
     return output.start;
 }

@@ -15,8 +15,10 @@ typedef struct {
     char name[MAX_NAME];
     int64_t n, rows;
     int placement[BUFFER_COUNT];
-    uint8_t poison; // what the output holds beforehand
-    bool split;     // call a gemv in two parts, as two threads would
+    uint8_t poison;    // what the output holds beforehand
+    bool split;        // call a gemv in two parts, as two threads would
+    bool keeps_output; // it holds what the last trial left, instead of the poison
+    bool interrupted;  // another thread calls the kernel meanwhile
     _Alignas(8) uint8_t activations[2 * LONGEST_ROW];
     _Alignas(8) uint8_t input[TRIAL_BYTES];
 } Trial;
@@ -26,7 +28,7 @@ typedef enum {
     WRONG_VALUE,
     STRAY_WRITE,
     STRAY_ACCESS,
-    FLOAT_MODE_CHANGED,
+    SPOILT_STATE,
     CRASH,
     HANG,
     EARLY_EXIT,
@@ -42,7 +44,7 @@ typedef struct {
     int64_t index; // of the first wrong weight, packed byte or row
     double expected, actual, tolerance;
     uint8_t expected_block[PB_MAX_BLOCK_BYTES], actual_block[PB_MAX_BLOCK_BYTES];
-    char error[256]; // from the GPU
+    char error[256]; // from the GPU, or the name of the state that was spoilt
 } Finding;
 
 static inline size_t trial_bytes(const Kernel *kernel, const Trial *trial, Buffer buffer) {

@@ -32,7 +32,7 @@ static void try_all_cases(Sandbox *sandbox, void *context) {
         try_encoding_cases(&suite);
     else
         try_decoding_cases(&suite);
-    try_refilled_buffers(&suite);
+    try_shared_state(&suite);
     for (size_t i = 0; i < options->tensor_count; i++)
         if (strcmp(options->tensors[i].format->family, suite.format->family) == 0)
             try_tensor(&suite, &options->tensors[i]);
@@ -106,6 +106,7 @@ static void cross_check(const Batch *batch, int index, Verdict *verdict) {
     for (int i = 0; i < FAMILY_WEIGHTS && verdict->passed; i++) {
         if (own[i] != other[i]) {
             verdict->passed = false;
+            verdict->witness = &batch->kernels[witness];
             snprintf(verdict->report, sizeof verdict->report,
                      "element %d: expected %.9g, got %.9g\ndisagrees with %s on the same values\n",
                      i, other[i], own[i], batch->kernels[witness].name);

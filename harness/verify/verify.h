@@ -11,6 +11,7 @@ typedef struct {
     bool deviated;           // passed only through its known deviation
     int64_t trials;          // inputs that it was run on
     char report[MAX_REPORT]; // why it failed, in lines
+    const Kernel *witness;   // that it disagrees with, if that is why
 } Verdict;
 
 typedef struct {

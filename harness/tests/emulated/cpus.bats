@@ -30,6 +30,23 @@ on_arm() {
     lacks "$output" skip
 }
 
+# Each line of spoil-state is what a function spoils, and then what the verifier says that it spoils.
+names_each_spoiler() {
+    exits 0 "$@"
+    echo "$output"
+    ((${#lines[@]} >= 8))
+    awk -F ': ' '{ sub(/_.*/, "", $1) } !index($2, $1) { exit 1 }' <<<"$output"
+}
+
+@test "spoilt registers and floating-point controls are named, on this CPU" {
+    names_each_spoiler "${PACKBENCH%/*}/spoil-state"
+}
+
+@test "spoilt registers and floating-point controls are named, on Arm" {
+    [[ $ARM_VERIFIER ]] || skip "there is no Arm cross compiler"
+    names_each_spoiler qemu-aarch64 "${ARM_VERIFIER%/*}/spoil-state"
+}
+
 # Usage: assert_x86_runs MODEL ISAS, where ISAS is a regular expression.
 assert_x86_runs() {
     [[ $(uname -m) == x86_64 ]] || skip "this build of packbench is not for x86"
