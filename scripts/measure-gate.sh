@@ -1,13 +1,16 @@
 #!/usr/bin/env bash
 # Usage: [TRIALS=100] [COMPARE_PY='python3 .../compare.py'] measure-gate.sh FOLDER [SET...]
 # Measures how often `packbench compare` is right, and keeps each comparison in FOLDER. It needs
-# jq, two otherwise idle CPUs with AVX2, and about an hour for all the sets:
-#   unchanged moved planted    the subset; add -loaded for a busy second core
-#   whole                      every kernel, five times, against moved code
-#   stored                     20 comparisons of whole runs, one of each pair with a planted 30%
-#   sequential                 the subset, one build after the other, judged by COMPARE_PY
+# jq, two otherwise idle CPUs with AVX2, and about two hours for all the sets:
+#   edited          the subset, after other kernels were edited, added and removed
+#   moved           the subset, in moved code that is timed although it is the same
+#   planted fine    one kernel 3% slower; or 1% slower, with --threshold 0.5
+#                   (add -loaded to any of those four for a busy second core)
+#   whole           every kernel, five times, as in moved
+#   stored          20 comparisons of whole runs, one of each pair with a planted 30%
+#   sequential      the subset, one build after the other, judged by COMPARE_PY
 set -euo pipefail
-[[ $# -ge 1 ]] || { sed -n '2,8s/^# //p' "$0" >&2 && exit 2; }
+[[ $# -ge 1 ]] || { sed -n '2,10s/^# //p' "$0" >&2 && exit 2; }
 mkdir -p "$1"
 work=$(realpath "$1")
 shift
@@ -19,6 +22,8 @@ subset=(tq1_0 trit/unpack)
 victims=(base3/unpack/scalar_divmod fixed3/unpack/avx2_mulshift tq1_0/dequant/scalar_mulshift
     tq1_0/gemv/avx2_mulshift)
 added=(base3/scalar_divide base3/scalar_lut q1_0/avx2_sign q2_0/avx2_shift)
+edited=(tq1_0/avx2_mulshift base3/scalar_divmod tq1_0/scalar_mulshift fixed3w/scalar_mulhigh)
+removed=(base3/scalar_lut fixed3/scalar_lut q1_0/scalar_lut intn/auto_shift)
 trials=${TRIALS:-100}
 packbench=$work/base/packbench
 
@@ -30,50 +35,78 @@ plant() {
         -DOP="$(cut -d/ -f2 <<<"$2")" -DEXTRA_PERCENT="$3" -DFROM_WEIGHTS="$4"
 }
 
-# Each moved build has one more kernel than the last, linked ahead of the subset's.
+# Usage: build_tree NAME
+build_tree() {
+    make --no-print-directory -C "$work/tree" build/libpackbench.so >&2
+    install -D "$work/tree/build/libpackbench.so" "$work/$1/libpackbench.so"
+}
+
+# Each moved build has one more kernel than the last, linked ahead of the subset's. Each edited one
+# also has one fewer, and one more whose dequant or unpack has grown.
 build_all() {
     make BUILD="$work/base" all >&2
     mkdir "$work/tree"
     cp -a Makefile kernels harness "$work/tree"
     for i in 0 1 2 3; do
         cp "kernels/${added[i]}.c" "$work/tree/kernels/${added[i]%%_[a-z]*}_added$i.c"
-        make --no-print-directory -C "$work/tree" build/libpackbench.so >&2
-        install -D "$work/tree/build/libpackbench.so" "$work/moved$i/libpackbench.so"
-        # In a call of the l1 size, starting again would itself cost more than 3%.
+        build_tree "moved$i"
+        # In a call of the l1 size, starting again would itself cost more than 1%.
         plant "planted$i" "${victims[i]}" 3 50000
+        plant "fine$i" "${victims[i]}" 1 50000
         plant "slowed$i" "${victims[i]}" 30 0
-        install -D "$work/base/libpackbench.so" "$work/unchanged$i/libpackbench.so"
+    done
+    for i in 0 1 2 3; do
+        rm "$work/tree/kernels/${removed[i]}.c"
+        sed -i -E "s/^static void (dequant|unpack)\(.*\{/& for (volatile int pad[$((40 << i))] = {0}; pad[0];) {}/" \
+            "$work/tree/kernels/${edited[i]}.c"
+        build_tree "edited$i"
     done
     touch "$work/built"
 }
 
-# Usage: record FILE VICTIM ARGUMENT... Adds one comparison to FILE.
+# Usage: [TOOLS=PATH] record FILE VICTIM ARGUMENT... Adds one comparison to FILE. VICTIM is a regular
+# expression for the kernels that did change.
 record() {
     local start=$EPOCHREALTIME
-    { "$packbench" compare "${@:3}" -o json 2>/dev/null || true; } |
+    { PATH=${TOOLS-$PATH} "$packbench" compare "${@:3}" -o json 2>/dev/null || true; } |
         jq -c --arg victim "$2" "{victim: \$victim, seconds: (now - ${start/,/.})} + ." >>"$1"
 }
 
+# Adds a row for each comparison to trials.csv, and prints their sum.
 tally() {
-    jq -rs --arg set "$(basename "$1" .json)" '
+    [[ -e $work/trials.csv ]] ||
+        echo set,trial,victim,status,false_alarm,caught,planted_percent,seconds >"$work/trials.csv"
+    local name rows
+    name=$(basename "$1" .json)
+    rows=$(jq -s 'map(.victim as $victim | (.results | map(.own = (.kernel | test("^(\($victim))$")))) as $rows
+        | def accused(own): any($rows[]; .verdict == "slower" and .own == own);
+        {victim, status, seconds, alarm: accused(false), caught: accused(true),
+         planted: ([$rows[] | select(.own).change_percent] | max)})' "$1")
+    sed -i "/^\"$name\",/d" "$work/trials.csv"
+    jq -r --arg set "$name" 'def tenths: if . then . * 10 | round / 10 else . end; to_entries[]
+        | [$set, .key] + (.value | [.victim, .status, .alarm, .caught, (.planted, .seconds | tenths)])
+        | @csv' <<<"$rows" >>"$work/trials.csv"
+    jq -r --arg set "$name" '
         def count(f): map(select(f)) | length;
-        def median: sort | .[length / 2 | floor];
-        def planted: .victim as $victim | [.results[] | select(.kernel == $victim).change_percent] | max;
-        def accused(own): .victim as $victim
-            | any(.results[]; .verdict == "slower" and (.kernel == $victim) == own);
-        "\($set): \(length) comparisons, \(count(accused(false))) false alarms, " +
-        "\(count(.status == 4)) could not tell, \(count(accused(true))) caught, " +
-        "planted change \(map(planted) | if any then median * 10 | round / 10 else 0 end)%, " +
-        "median \(map(.seconds) | median * 10 | round / 10) s, longest \(map(.seconds) | max | ceil) s"' "$1"
+        def median: sort | .[length / 2 | floor] // 0 | . * 100 | round / 100;
+        "\($set): \(length) comparisons, \(count(.alarm)) false alarms, " +
+        "\(count(.status == 4)) could not tell, \(count(.caught)) caught, " +
+        "planted change \(map(.planted) | median)%, " +
+        "median \(map(.seconds) | median) s, longest \(map(.seconds) | max | ceil) s"' <<<"$rows"
 }
 
 # Usage: side_by_side SET BUILDS TRIALS [PATTERN...]
 side_by_side() {
-    local victim=
+    local victim='' options=() TOOLS=$PATH
     for ((trial = 0; trial < $3; trial++)); do
-        [[ $2 != planted ]] || victim=${victims[trial % 4]}
+        case $2 in
+        moved) TOOLS=/nowhere ;; # without objdump, every kernel is timed
+        edited) victim=$(printf '%s|' "${edited[@]:0:trial % 4 + 1}" | sed -E 's,/[a-z0-9]*_,/(dequant|unpack)/.*_,g; s,\|$,,') ;;
+        planted) victim=${victims[trial % 4]} options=(--size l2) ;;
+        fine) victim=${victims[trial % 4]} options=(--size l2 --threshold 0.5) ;;
+        esac
         record "$work/$1.json" "$victim" "$work/base/libpackbench.so" \
-            "$work/$2$((trial % 4))/libpackbench.so" "${@:4}" --cpu 0 --seed "$((1000 * trial))"
+            "$work/$2$((trial % 4))/libpackbench.so" "${@:4}" "${options[@]}" --cpu 0 --seed "$((1000 * trial))"
     done
 }
 
@@ -136,14 +169,14 @@ sequential() {
     done
 }
 
-(($#)) || set -- {unchanged,moved,planted}{,-loaded} whole stored ${COMPARE_PY:+sequential}
+(($#)) || set -- edited {moved,planted}{,-loaded} fine whole stored ${COMPARE_PY:+sequential}
 [[ -e $work/built ]] || build_all
 trap 'rm -f "$work/loading"' EXIT
 for set; do
     rm -f "$work/$set.json" "$work/sequential-"*.json
     case $set in
-    unchanged | moved | planted) side_by_side "$set" "$set" "$trials" "${subset[@]}" ;;
-    unchanged-loaded | moved-loaded | planted-loaded)
+    edited | moved | planted | fine) side_by_side "$set" "$set" "$trials" "${subset[@]}" ;;
+    edited-loaded | moved-loaded | planted-loaded | fine-loaded)
         touch "$work/loading"
         load_other_core &
         side_by_side "$set" "${set%-loaded}" "$trials" "${subset[@]}"

@@ -82,7 +82,7 @@ GPtrArray *claims_plan(const GPtrArray *claims, const GPtrArray *kernels,
         if (rivals->len == 0)
             continue;
         g_autoptr(GArray) sizes = sizes_for(claims, rivals->pdata[0])(conditions);
-        GPtrArray *planned = plan_groups(rivals, sizes, NULL, conditions);
+        GPtrArray *planned = plan_groups(rivals, sizes, NULL, conditions, NULL);
         g_ptr_array_extend_and_steal(groups, planned);
     }
     return groups;

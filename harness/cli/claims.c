@@ -1,9 +1,9 @@
 #include "claims/document.h"
 #include "claims/store.h"
 #include "cli/session.h"
-#include "platform/fail.h"
 #include "runs/folder.h"
 #include "runs/summarize.h"
+#include "sources/user.h"
 
 static GPtrArray *plan_claims(const Session *session, const void *claims) {
     return claims_plan(claims, session->kernels, &session->conditions);
@@ -23,10 +23,19 @@ static void print_claims(const GArray *results, const Run *run, Style style) {
     fflush(stdout);
 }
 
+static void warn_of_idle_kernels(const Session *session) {
+    for (guint i = 0; i < session->catalog->kernels->len; i++) {
+        const Kernel *kernel = session->catalog->kernels->pdata[i];
+        if (kernel_is_users(kernel) && !g_ptr_array_find(session->kernels, kernel, NULL))
+            session_warn(session, "No selected claim uses %s.", kernel->name);
+    }
+}
+
 static int claims_command(const Options *options) {
     g_autoptr(GPtrArray) claims = claims_select(options->arguments);
     g_autoptr(Session) session = session_new(options);
     g_ptr_array_extend_and_steal(session->kernels, claims_kernels(claims, session->catalog));
+    warn_of_idle_kernels(session);
     const Planner planner = {plan_claims, claims};
     g_ptr_array_unref(session_prepare_timing(session, planner));
     g_autofree char *path = folder_choose(options->dir, "claims");
@@ -35,6 +44,8 @@ static int claims_command(const Options *options) {
         table_free(session_verify(session, NULL));
     session_print_warnings(session);
     g_autoptr(GPtrArray) groups = session_time(session, planner);
+    if (session->too_busy) // a verdict on what is left could differ from one on the whole
+        g_ptr_array_set_size(groups, 0);
     const Lab lab = {session->catalog, session->kernels, groups, session->tensors,
                      &session->conditions};
     g_autoptr(GArray) results = claims_test(claims, &lab);
@@ -46,7 +57,7 @@ static int claims_command(const Options *options) {
     folder_commit(run->facts);
     print_claims(results, run, options->style);
     fprintf(stderr, "The report and its evidence are in %s\n", path);
-    return session->wrong->len ? EXIT_WRONG_KERNEL : 0;
+    return session_conclude(session);
 }
 
 COMMAND(.order = 4, .name = "claims", .arguments = "[ID...]",

@@ -41,7 +41,8 @@ static void keep_selected(Comparison *comparison, const Run *old, const Run *new
 static Comparison *compare_folders(const Options *options, const char *old_path,
                                    const char *new_path, char *const *patterns) {
     if (options->sizes || options->rows || options->row_weights != DEFAULT_ROW_WEIGHTS ||
-        options->offset || options->threads > 1 || options->without || options->seconds > 0)
+        options->offset || options->threads > 1 || options->without || options->seconds > 0 ||
+        options->cpu >= 0 || options->seed != 1)
         fail("stored runs are not timed again, so options that say how to time do not apply to "
              "them");
     g_autoptr(Run) old = run_read(old_path), new = run_read(new_path);

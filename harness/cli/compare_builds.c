@@ -4,7 +4,6 @@
 #include "cli/session.h"
 #include "gate/gate.h"
 #include "platform/fail.h"
-#include "sources/build.h"
 #include "sources/pattern.h"
 
 static bool any_selects(char *const *patterns, const Kernel *kernel, bool *used) {
@@ -44,17 +43,6 @@ static void choose(Session *old, Session *new, char *const *patterns, Comparison
         fail("none of the selected kernels can run here. 'packbench list' says why");
 }
 
-static GArray *pair_up(const Session *old, const Session *new) {
-    GArray *pairs = g_array_new(false, false, sizeof(KernelPair));
-    for (guint i = 0; i < new->kernels->len; i++) {
-        const Kernel *kernel = new->kernels->pdata[i];
-        const KernelPair pair = {kernel_named(old->kernels, kernel->name), kernel};
-        if (pair.old)
-            g_array_append_val(pairs, pair);
-    }
-    return pairs;
-}
-
 // A kernel that only the old build gets wrong does not fail: the change may be its fix.
 static void add_unpaired(const Session *old, const Session *new, Comparison *comparison) {
     for (guint i = 0; i < new->wrong->len; i++)
@@ -69,40 +57,55 @@ static void add_unpaired(const Session *old, const Session *new, Comparison *com
     }
 }
 
-static void time_pairs(const Gate *gate, Session *old, Session *new, Comparison *comparison) {
+static void time_pairs(const Gate *gate, Session *const sessions[2], const Side sides[2],
+                       Comparison *comparison) {
     for (;;) {
-        g_autoptr(GArray) pairs = pair_up(old, new);
-        const Kernel *culprit = gate_run(gate, pairs, comparison);
+        g_autoptr(GArray) pairs = pair_up(&sides[0], &sides[1], NULL);
+        g_autofree Culprit *culprit = gate_run(gate, pairs, comparison);
         if (!culprit)
-            return;
-        session_drop_culprit(g_ptr_array_find(old->kernels, culprit, NULL) ? old : new, culprit);
+            break;
+        session_drop_culprit(sessions[g_ptr_array_find(sides[1].kernels, culprit->kernel, NULL)],
+                             culprit);
     }
+    g_array_unref(pair_up(&sides[0], &sides[1], comparison));
 }
 
 Comparison *compare_builds(const Options *options, const char *old_path, const char *new_path,
                            char *const *patterns) {
-    g_autoptr(Session) old = session_of_build(options, build_open(old_path), old_path);
-    g_autoptr(Session) new = session_of_build(options, build_open(new_path), new_path);
+    const Build builds[] = {build_open(old_path), build_open(new_path)};
+    g_autoptr(Session) old = session_of_build(options, builds[0].catalog, old_path);
+    g_autoptr(Session) new = session_of_build(options, builds[1].catalog, new_path);
     old->whose = " of the old build";
     new->whose = " of the new build";
     Comparison *comparison = comparison_new(options->threshold);
     choose(old, new, patterns, comparison);
+    g_autoptr(CodeMap) old_code = code_map_read(builds[0].copy),
+                       new_code = code_map_read(builds[1].copy);
+    const Side sides[] = {{builds[0], old_code, old->catalog, old->kernels},
+                          {builds[1], new_code, new->catalog, new->kernels}};
+    if (!old_code || !new_code)
+        fputs("objdump cannot show what changed (on Debian or Ubuntu, install binutils), so every "
+              "kernel is timed.\n",
+              stderr);
+    add_preferred_rivals(&sides[0], &sides[1]);
 
     Conditions *conditions = &new->conditions;
-    g_autoptr(GArray) sizes =
-        options->rows ? sizes_of_shape(options->rows, options->row_weights)
-                      : sizes_parse(options->sizes ? options->sizes : "l1,l2", &conditions->caches);
+    g_autoptr(GArray) sizes = options->rows    ? sizes_of_shape(options->rows, options->row_weights)
+                              : options->sizes ? sizes_parse(options->sizes, &conditions->caches)
+                                               : NULL;
     session_set_up_timing(new);
-    const Gate gate = {sizes, *conditions, progress_begin, progress_update};
-    g_autoptr(GArray) pairs = pair_up(old, new);
+    const Gate gate = {
+        {sizes, conditions, new->cpus->len}, *conditions, progress_begin, progress_update};
+    g_autoptr(GArray) pairs = pair_up(&sides[0], &sides[1], NULL);
     gate_check(&gate, pairs);
 
     if (old->kernels->len)
         table_free(session_verify(old, NULL));
     if (new->kernels->len)
         table_free(session_verify(new, NULL));
-    time_pairs(&gate, old, new, comparison);
+    time_pairs(&gate, (Session *const[]){old, new}, sides, comparison);
     add_unpaired(old, new, comparison);
+    comparison->gaps = coverage_gaps(&gate.coverage, comparison->unchecked);
     comparison_sort(comparison);
     return comparison;
 }

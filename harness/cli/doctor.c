@@ -101,8 +101,8 @@ static void check_timing(Checkup *checkup, Session *session) {
     const double spread = 100 * fmax(twin.high - 1, 1 - twin.low);
     g_autofree char *finding = g_strdup_printf("a kernel reads within %.2f%% of itself on CPU %d",
                                                spread, conditions->cpus[0]);
-    report(checkup, "noise", finding,
-           spread > 1
+    report(checkup, "noise", isnan(spread) ? "the CPU is too busy to time anything" : finding,
+           !(spread <= 1)
                ? "Close kernels will tie. Stop other work, try another --cpu, or raise --seconds."
                : NULL);
 }

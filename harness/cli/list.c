@@ -16,8 +16,7 @@ static int list_command(const Options *options) {
     table_print(table, options->style, stdout);
     const Gpu *gpu = session->catalog->gpu;
     if (!gpu->device && !*options->arguments)
-        g_ptr_array_add(session->catalog->warnings,
-                        g_strdup_printf("There are no CUDA kernels: %s.", gpu->problem));
+        session_warn(session, "There are no CUDA kernels: %s.", gpu->problem);
     session_print_warnings(session);
     return 0;
 }

@@ -6,6 +6,7 @@
 #include "report/text.h"
 #include "runs/folder.h"
 #include "runs/summarize.h"
+#include "sources/ggml.h"
 
 static GArray *choose_sizes(const Session *session) {
     const Options *options = session->options;
@@ -34,7 +35,8 @@ static GArray *timed_tensors(const Session *session, const GArray *sizes) {
 }
 
 static GPtrArray *plan_sizes(const Session *session, const void *sizes) {
-    return plan_groups(session->kernels, sizes, session->options->baseline, &session->conditions);
+    return plan_groups(session->kernels, sizes, session->options->baseline, &session->conditions,
+                       NULL);
 }
 
 // Only a size that the user asked for is worth refusing the whole run.
@@ -45,29 +47,50 @@ static void drop_sizes_beyond_memory(const Session *session, GArray *sizes) {
         g_autofree char *problem = measure_memory_problem(groups);
         if (!problem)
             return;
-        g_ptr_array_add(session->catalog->warnings,
-                        g_strdup_printf("Left out the largest size: %s.", problem));
+        session_warn(session, "Left out the largest size: %s.", problem);
         g_array_set_size(sizes, sizes->len - 1);
     }
 }
 
-static void warn_of_absentees(const Session *session, const GPtrArray *groups) {
-    for (guint g = 0; g < groups->len; g++) {
-        const Group *group = groups->pdata[g];
-        for (guint k = 0; k < session->kernels->len; k++) {
-            const Kernel *kernel = session->kernels->pdata[k];
-            if (!kernels_share_work(kernel, group_baseline(group)) ||
-                group->rows % kernel->row_multiple == 0)
-                continue;
-            char *absence =
-                g_strdup_printf("%s is not timed at size %s: it takes rows in multiples of %d, and "
-                                "there are %" G_GINT64_FORMAT ".",
-                                kernel->name, group->size.label, kernel->row_multiple, group->rows);
-            g_ptr_array_add(session->catalog->warnings, absence);
-            if (kernel_answers_to(kernel, session->options->baseline))
-                fail("--baseline: %s", absence);
-        }
+static void warn_of_absentees(const Session *session, const GArray *sizes) {
+    const Options *options = session->options;
+    const Kernel *users = session_outside_model(session, true),
+                 *other = session_outside_model(session, false);
+    if (users)
+        fail("--kernel: the model has no %s tensor to time %s on. Leave out --model, or give one "
+             "that has",
+             users->format->name, users->name);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    g_autoptr(GPtrArray) groups =
+        plan_groups(session->kernels, sizes, options->baseline, &session->conditions, notes);
+    if (groups->len == 0)
+        fail("%s", notes->len ? (const char *)notes->pdata[0]
+                              : "the model has no tensor in a format of the selected kernels");
+    g_ptr_array_extend(session->catalog->warnings, notes, NULL, NULL);
+    if (other)
+        session_warn(session, "Kernels whose format the model lacks, such as %s, are not timed.",
+                     other->name);
+}
+
+static void warn_of_idle_options(const Session *session, const GPtrArray *groups) {
+    const Options *options = session->options;
+    bool threaded = false, has_row = options->rows, has_ggml = false;
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = groups->pdata[i];
+        threaded |= group->threads > 1;
+        has_row |= op_multiplies(group->like->op) && !group->size.row_weights;
+        for (guint e = 0; group_entrant(group, e)->kernel; e++)
+            has_ggml |= strcmp(group_entrant(group, e)->kernel->isa, GGML_VARIANT) == 0;
     }
+    if (options->threads > 1 && !threaded)
+        session_warn(session,
+                     "--threads has no effect: it is for a gemv of more than %d rows on the CPU.",
+                     PB_TILE_ROWS);
+    if (options->row_weights != DEFAULT_ROW_WEIGHTS && !has_row)
+        session_warn(session,
+                     "--row has no effect: it is for a dot or gemv whose shape is not a model's.");
+    if (options->ggml && !has_ggml)
+        session_warn(session, "--ggml has no effect: none of its kernels is selected.");
 }
 
 static int run_command(const Options *options) {
@@ -78,10 +101,9 @@ static int run_command(const Options *options) {
     session_add_baselines(session);
     drop_sizes_beyond_memory(session, sizes);
     const Planner planner = {plan_sizes, sizes};
+    warn_of_absentees(session, sizes);
     g_autoptr(GPtrArray) planned = session_prepare_timing(session, planner);
-    if (planned->len == 0)
-        fail("the model has no tensor in a format of the selected kernels");
-    warn_of_absentees(session, planned);
+    warn_of_idle_options(session, planned);
     g_autofree char *path = folder_choose(options->dir, "run");
 
     g_autoptr(GArray) tensors = timed_tensors(session, sizes);
@@ -99,10 +121,7 @@ static int run_command(const Options *options) {
         fflush(stdout);
         fprintf(stderr, "Tables and plots are in %s\n", path);
     }
-    for (guint i = 0; i < session->wrong->len; i++)
-        fprintf(stderr, "WRONG, and so not ranked: %s\n",
-                ((const Kernel *)session->wrong->pdata[i])->name);
-    return session->wrong->len ? EXIT_WRONG_KERNEL : 0;
+    return session_conclude(session);
 }
 
 COMMAND(.order = 1, .name = "run", .arguments = "[PATTERN...]",

@@ -1,6 +1,8 @@
 #include "cli/session.h"
 
 #include "cli/progress.h"
+#include "cli/replay.h"
+#include "disassembly/scalar.h"
 #include "measure/measure.h"
 #include "measure/plan.h"
 #include "platform/fail.h"
@@ -8,8 +10,6 @@
 #include "runs/facts.h"
 #include "sources/ggml.h"
 #include "sources/user.h"
-
-#include <errno.h>
 
 static void open_model(Session *session, const char *path) {
     session->model = model_open(path);
@@ -58,18 +58,15 @@ void session_free(Session *session) {
     g_clear_pointer(&session->model, model_free);
     g_ptr_array_unref(session->kernels);
     g_ptr_array_unref(session->wrong);
+    g_free(session->too_busy);
     g_array_unref(session->cpus);
     g_clear_pointer(&session->conditions.counters, counters_free);
     g_free(session);
 }
 
-static bool is_users(const Kernel *kernel) {
-    return strcmp(kernel->isa, USER_ISA) == 0;
-}
-
 static bool rivals_a_users(const Catalog *catalog, const Kernel *kernel) {
     for (guint i = 0; i < catalog->kernels->len; i++)
-        if (is_users(catalog->kernels->pdata[i]) &&
+        if (kernel_is_users(catalog->kernels->pdata[i]) &&
             kernels_share_work(catalog->kernels->pdata[i], kernel))
             return true;
     return false;
@@ -88,7 +85,8 @@ GPtrArray *session_match(const Session *session, char *const *patterns, bool eve
     GPtrArray *matched = g_ptr_array_new();
     for (guint i = 0; i < catalog->kernels->len; i++) {
         Kernel *kernel = catalog->kernels->pdata[i];
-        const bool wanted = *patterns ? is_users(kernel) || g_ptr_array_find(named, kernel, NULL)
+        const bool wanted = *patterns
+                                ? kernel_is_users(kernel) || g_ptr_array_find(named, kernel, NULL)
                             : session->options->kernels ? rivals_a_users(catalog, kernel)
                             : session->tensors->len     ? is_in_model(session->tensors, kernel)
                                                         : everything || !kernel->format->on_request;
@@ -123,16 +121,14 @@ void session_choose(Session *session, const GPtrArray *matched) {
     }
     const guint on_cpu = matched->len - session->kernels->len - on_gpu;
     if (on_cpu)
-        g_ptr_array_add(
-            session->catalog->warnings,
-            g_strdup_printf("Skipped %u kernel%s that this CPU lacks the features for, or that "
-                            "--without masks (%s). 'packbench list' gives each one's reason.",
-                            on_cpu, on_cpu == 1 ? "" : "s", isas->str));
+        session_warn(session,
+                     "Skipped %u kernel%s that this CPU lacks the features for, or that "
+                     "--without masks (%s). 'packbench list' gives each one's reason.",
+                     on_cpu, on_cpu == 1 ? "" : "s", isas->str);
     g_autofree char *obstacle = on_gpu ? catalog_gpu_obstacle(session->catalog) : NULL;
     if (obstacle)
-        g_ptr_array_add(session->catalog->warnings,
-                        g_strdup_printf("Skipped %u CUDA kernel%s: %s.", on_gpu,
-                                        on_gpu == 1 ? "" : "s", obstacle));
+        session_warn(session, "Skipped %u CUDA kernel%s: %s.", on_gpu, on_gpu == 1 ? "" : "s",
+                     obstacle);
 }
 
 static gboolean shares_work(const void *a, const void *b) {
@@ -167,51 +163,30 @@ void session_add_baselines(Session *session) {
     session->kernels = g_steal_pointer(&runnable);
 }
 
-static void append_quoted(GString *command, const char *option, const char *value) {
-    if (!value)
-        return;
-    g_autofree char *quoted = g_shell_quote(value);
-    const bool plain = g_regex_match_simple("^[-A-Za-z0-9_./:=+]+\\z", value, G_REGEX_RAW, 0);
-    g_string_append_printf(command, "%s%s", option, plain ? value : quoted);
-}
-
-static char *replay_command(const Session *session, const Kernel *kernel) {
-    const Options *options = session->options;
-    GString *command = g_string_new(NULL);
-    if (is_users(kernel)) {
-        append_quoted(command, "CC=", g_getenv("CC"));
-        append_quoted(command, command->len ? " CFLAGS=" : "CFLAGS=", g_getenv("CFLAGS"));
+const Kernel *session_outside_model(const Session *session, bool users_only) {
+    for (guint i = 0; session->model && i < session->kernels->len; i++) {
+        const Kernel *kernel = session->kernels->pdata[i];
+        if (!is_in_model(session->tensors, kernel) && (!users_only || kernel_is_users(kernel)))
+            return kernel;
     }
-    append_quoted(command, command->len ? " " : "", program_invocation_name);
-    g_string_append(command, session->library ? " compare" : " verify");
-    append_quoted(command, " ", session->library);
-    append_quoted(command, " ", session->library);
-    g_string_append_printf(command, " %s --seed %" G_GUINT64_FORMAT, kernel->name, options->seed);
-    g_autofree char *head = g_strdup_printf("%s/%s=", kernel->format->name, pb_op_name(kernel->op));
-    g_autofree char *tail = g_strconcat(":", kernel->variant, NULL);
-    for (char **spec = options->kernels; spec && *spec; spec++)
-        if (g_ascii_strncasecmp(*spec, head, strlen(head)) == 0 && g_str_has_suffix(*spec, tail))
-            append_quoted(command, " --kernel ", *spec);
-    if (strcmp(kernel->isa, GGML_VARIANT) == 0)
-        append_quoted(command, " --ggml ", options->ggml);
-    append_quoted(command, " --model ", options->model);
-    return g_string_free(command, false);
+    return NULL;
 }
 
-static void drop_wrong(Session *session, const Kernel *kernel, const char *report) {
+// Frees `replay`.
+static void drop_wrong(Session *session, const Kernel *kernel, const char *report, char *replay) {
     fprintf(stderr, "\nWRONG %s%s\n", kernel->name, session->whose);
     g_auto(GStrv) lines = g_strsplit(report, "\n", 0);
     for (char **line = lines; *line && **line; line++)
         fprintf(stderr, "  %s\n", *line);
-    g_autofree char *replay = replay_command(session, kernel);
     fprintf(stderr, "  replay: %s\n\n", replay);
+    g_free(replay);
     g_ptr_array_add(session->wrong, (void *)(uintptr_t)kernel);
     g_ptr_array_remove(session->kernels, (void *)(uintptr_t)kernel);
 }
 
-void session_drop_culprit(Session *session, const Kernel *kernel) {
-    drop_wrong(session, kernel,
-               "passed verification, then crashed or hung while it was being timed");
+void session_drop_culprit(Session *session, const Culprit *culprit) {
+    g_autofree char *report = g_strdup_printf("%s\nsize: %s", culprit->report, culprit->size.label);
+    drop_wrong(session, culprit->kernel, report, replay_timing(session, culprit));
 }
 
 Table *session_verify(Session *session, const GArray *tensors) {
@@ -238,10 +213,10 @@ Table *session_verify(Session *session, const GArray *tensors) {
         table_printf(table, "%.*s", (int)strcspn(deviation ? deviation : verdict->report, "\n"),
                      deviation ? deviation : verdict->report);
         if (!verdict->passed)
-            drop_wrong(session, chosen->pdata[i], verdict->report);
+            drop_wrong(session, chosen->pdata[i], verdict->report,
+                       replay_verification(session, &kernels[i], verdict->witness));
         if (deviation)
-            g_ptr_array_add(session->catalog->warnings,
-                            g_strdup_printf("Known deviation: %s %s.", kernels[i].name, deviation));
+            session_warn(session, "Known deviation: %s %s.", kernels[i].name, deviation);
     }
     return table;
 }
@@ -269,19 +244,84 @@ GPtrArray *session_prepare_timing(Session *session, Planner planner) {
     return groups;
 }
 
+// The peers are ggml's kernels, and a user's that is the baseline.
+static void mark_scalar_peers(const Session *session) {
+    g_autoptr(GError) error = NULL;
+    for (guint i = 0; i < session->kernels->len && !error; i++) {
+        Kernel *kernel = session->kernels->pdata[i];
+        if (strcmp(kernel->isa, GGML_VARIANT) == 0 ||
+            (kernel_is_users(kernel) && kernel_answers_to(kernel, session->options->baseline)))
+            kernel->is_scalar_peer =
+                kernel->is_scalar_peer || runs_scalar_loop(kernel, &session->conditions, &error);
+    }
+    if (!error)
+        return;
+    g_autofree char *doubt =
+        g_strdup_printf("Cannot tell which outside kernels are scalar loops: %s.", error->message);
+    session_warn(session, "%s", doubt);
+    print_paragraph(doubt, AS_TEXT, stderr);
+}
+
+static void note_lost_baselines(const Session *session, const GPtrArray *groups) {
+    g_autoptr(GPtrArray) chosen = g_ptr_array_copy(session->kernels, NULL, NULL);
+    g_ptr_array_extend(chosen, session->wrong, NULL, NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        Group *group = groups->pdata[i];
+        const Kernel *meant = choose_baseline(chosen, group->like, session->options->baseline);
+        if (!g_ptr_array_find(session->wrong, meant, NULL))
+            continue;
+        g_autofree char *caveat = g_strdup_printf("%s is wrong, so speedups are over %s instead.",
+                                                  meant->name, group_baseline(group)->name);
+        group->caveat = g_intern_string(caveat);
+    }
+}
+
+static void drop_untimed(Session *session, GPtrArray *groups) {
+    const guint planned = groups->len;
+    g_autofree char *example = NULL;
+    for (guint i = planned; i-- > 0;) {
+        const Group *group = groups->pdata[i];
+        if (group->samples->len)
+            continue;
+        g_free(example);
+        example = g_strdup_printf("%s %s at size %s", ranked_family(group->like),
+                                  pb_op_name(group->like->op), group->size.label);
+        g_ptr_array_remove_index(groups, i);
+    }
+    if (!example)
+        return;
+    session->too_busy = g_strdup_printf(
+        "Cannot tell for %u of %u groups, such as %s: the threads kept losing their CPUs, so there "
+        "are no figures. Stop other work, or try another --cpu or fewer --threads.",
+        planned - groups->len, planned, example);
+    session_warn(session, "%s", session->too_busy);
+}
+
 GPtrArray *session_time(Session *session, Planner planner) {
+    mark_scalar_peers(session);
     for (;;) {
-        GPtrArray *groups = planner.plan(session, planner.context);
+        g_autoptr(GPtrArray) groups = planner.plan(session, planner.context);
         if (groups->len == 0)
-            return groups;
+            return g_steal_pointer(&groups);
         progress_begin("Timing %u group%s on CPU %d", groups->len, groups->len == 1 ? "" : "s",
                        session->conditions.cpus[0]);
-        const Kernel *culprit = measure(groups, &session->conditions, progress_update);
-        if (!culprit)
-            return groups;
+        g_autofree Culprit *culprit = measure(groups, &session->conditions, progress_update);
+        if (!culprit) {
+            drop_untimed(session, groups);
+            note_lost_baselines(session, groups);
+            return g_steal_pointer(&groups);
+        }
         session_drop_culprit(session, culprit);
-        g_ptr_array_unref(groups);
     }
+}
+
+int session_conclude(const Session *session) {
+    for (guint i = 0; i < session->wrong->len; i++)
+        fprintf(stderr, "WRONG, and so not ranked: %s\n",
+                ((const Kernel *)session->wrong->pdata[i])->name);
+    if (session->too_busy)
+        print_paragraph(session->too_busy, AS_TEXT, stderr);
+    return session->wrong->len ? EXIT_WRONG_KERNEL : session->too_busy ? EXIT_CANNOT_TELL : 0;
 }
 
 json_t *session_facts(const Session *session) {
@@ -292,6 +332,13 @@ json_t *session_facts(const Session *session) {
     if (session->options->baseline)
         json_object_set_new(facts, "baseline", json_text(session->options->baseline));
     return facts;
+}
+
+void session_warn(const Session *session, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(session->catalog->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
 }
 
 void session_print_warnings(const Session *session) {

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "inputs/model.h"
-#include "measure/group.h"
+#include "measure/culprit.h"
 #include "sources/catalog.h"
 #include "verify/verify.h"
 
@@ -16,6 +16,7 @@ typedef struct {
     GArray *tensors;    // those of the model that the kernels can take
     GPtrArray *kernels; // the chosen ones that are still in the running, in catalog order
     GPtrArray *wrong;   // those that dropped out
+    char *too_busy;     // a sentence on the groups that could not be timed, or NULL
     GArray *cpus;
     Conditions conditions;
 } Session;
@@ -33,10 +34,13 @@ GPtrArray *session_match(const Session *session, char *const *patterns, bool eve
 void session_choose(Session *session, const GPtrArray *matched);
 void session_add_baselines(Session *session);
 
+// The first chosen kernel, or the first of the user's, whose family the model lacks; else NULL.
+const Kernel *session_outside_model(const Session *session, bool users_only);
+
 // Drops the wrong kernels, and says why on standard error. Returns a row for each kernel.
 // `tensors` are further inputs, or NULL.
 Table *session_verify(Session *session, const GArray *tensors);
-void session_drop_culprit(Session *session, const Kernel *kernel); // it failed while being timed
+void session_drop_culprit(Session *session, const Culprit *culprit);
 
 // Makes groups of the session's kernels. It is asked again whenever one drops out.
 typedef struct {
@@ -48,7 +52,11 @@ void session_set_up_timing(Session *session); // checks the threads, and finds t
 
 // Everything that can be refused is refused here, before any long work. Returns the planned groups.
 GPtrArray *session_prepare_timing(Session *session, Planner planner);
-GPtrArray *session_time(Session *session, Planner planner); // the groups, with their samples
+GPtrArray *session_time(Session *session, Planner planner); // the groups that have samples
+
+// Repeats on standard error what was wrong or could not be timed, and returns the exit status.
+int session_conclude(const Session *session);
 
 json_t *session_facts(const Session *session);
+void session_warn(const Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void session_print_warnings(const Session *session);

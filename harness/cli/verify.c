@@ -5,6 +5,11 @@ static int verify_command(const Options *options) {
     g_autoptr(Session) session = session_new(options);
     g_autoptr(GPtrArray) matched = session_match(session, options->arguments, true);
     session_choose(session, matched);
+    const Kernel *outside = session_outside_model(session, false);
+    if (outside)
+        session_warn(session,
+                     "Kernels whose format the model lacks, such as %s, are verified without it.",
+                     outside->name);
     g_autoptr(Table) table = session_verify(session, session->tensors);
     table_print(table, options->style, stdout);
     fflush(stdout);

@@ -104,6 +104,15 @@ int listing_runs(const Listing *listing, guint index) {
     return listing->trace ? GPOINTER_TO_INT(g_hash_table_lookup(listing->trace->runs, address)) : 0;
 }
 
+int listing_count_runs(const Listing *listing, const char *pattern) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    int runs = 0;
+    for (guint i = 0; i < listing->instructions->len; i++)
+        runs +=
+            g_regex_match(regex, listing_at(listing, i)->text, 0, NULL) * listing_runs(listing, i);
+    return runs;
+}
+
 bool listing_is_hot(const Listing *listing, guint index) {
     return listing_runs(listing, index) ||
            (index >= listing->loop_begin && index < listing->loop_end);

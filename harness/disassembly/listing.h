@@ -22,6 +22,7 @@ int listing_runs(const Listing *listing, guint index); // over the trace's weigh
 
 // How many of its instructions match a regular expression.
 int listing_count(const Listing *listing, const char *pattern);
+int listing_count_runs(const Listing *listing, const char *pattern); // how often those ran
 
 static inline const Instruction *listing_at(const Listing *listing, guint index) {
     return &g_array_index(listing->instructions, Instruction, index);

@@ -6,8 +6,7 @@
 
 enum { LONGEST_UNSIZED_FUNCTION = 16 << 10 };
 
-// To objdump, /proc/self would be objdump.
-static char *path_for_others(const char *name) {
+char *path_for_others(const char *name) {
     if (*name && !g_str_has_prefix(name, "/proc/self/"))
         return g_canonicalize_filename(name, NULL);
     return g_strdup_printf("/proc/%d/%s", getpid(), *name ? name + strlen("/proc/self/") : "exe");

@@ -17,3 +17,6 @@ bool objdump_function(uintptr_t start, GArray *instructions, GError **error);
 
 // The standard output of a program on PATH, or NULL if it cannot be started.
 char *output_of_tool(const char **command);
+
+// A loaded library's name as another program can open it: to objdump, /proc/self is objdump.
+char *path_for_others(const char *name);

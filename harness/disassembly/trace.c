@@ -1,5 +1,6 @@
 #include "disassembly/trace.h"
 
+#include "measure/values.h"
 #include "measure/workload.h"
 #include "platform/process.h"
 
@@ -20,13 +21,13 @@ enum { MOST_STEPS = 1 << 20, HANG_SECONDS = 5 };
 static void call_between_stops(void *context, int unused) {
     (void)unused;
     Group *group = context;
+    values_prepare_one_call(group); // first, since the end of a repack's process is a signal
     if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
         return;
     alarm(HANG_SECONDS);
-    workload_prepare(group, 1);
     Random random = random_new(1, 0);
     Workload workload = workload_place(group, g_malloc(group_memory(group)), 0, &random);
-    const Call call = workload_next(&workload, group, 0);
+    const Call call = workload_next(&workload, 0);
     kernel_call(group_baseline(group), &call, 1); // binds its lazy symbols
     alarm(12 * HANG_SECONDS);
     raise(SIGSTOP);
@@ -55,12 +56,12 @@ static bool stopped_by(int status, int signal) {
 }
 
 // Returns what went wrong, or NULL.
-static const char *step_through(Group *group, Trace *trace) {
+static const char *step_through(Group *group, int most_steps, Trace *trace) {
     const pid_t child = process_start(call_between_stops, group, 0);
     int status = process_wait(child);
     bool stepping = stopped_by(status, SIGSTOP), refused = WIFEXITED(status);
     void *previous = NULL;
-    for (int step = 0; stepping && step < MOST_STEPS; step++) {
+    for (int step = 0; stepping && step < most_steps; step++) {
         void *address = next_instruction(child);
         if (address != previous) { // a `rep` instruction stops once for each repeat
             add_runs(trace->runs, address, 1);
@@ -77,21 +78,33 @@ static const char *step_through(Group *group, Trace *trace) {
         kill(child, SIGKILL);
         process_wait(child);
     }
-    return refused                        ? "ptrace is not available here, or the kernel exits"
-           : !stopped_by(status, SIGSTOP) ? "it crashes or hangs"
-                                          : NULL;
+    trace->cut_short = stepping && !refused;
+    return refused ? "ptrace is not available here, or the kernel exits"
+           : stopped_by(status, SIGSTOP) || (stepping && most_steps < MOST_STEPS)
+               ? NULL
+               : "it crashes or hangs";
 }
 
-static const char *trace_row(const Kernel *kernel, const Conditions *conditions, int64_t n,
-                             Trace *trace) {
+bool trace_call(const Kernel *kernel, const Conditions *conditions, int64_t n, int most_steps,
+                Trace *trace, GError **error) {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, (void *)(uintptr_t)kernel);
-    const Size size = {.rows = kernel->op == PB_GEMV ? PB_TILE_ROWS : 1, .row_weights = n};
+    const Size size = {
+        .rows = kernel->op == PB_GEMV ? PB_TILE_ROWS : 1, .row_weights = n, .threads = 1};
     Group *group = group_new(alone, &size, conditions);
-    *trace = (Trace){g_hash_table_new(NULL, NULL), 0, group->n * group->rows};
-    const char *problem = step_through(group, trace);
+    *trace = (Trace){.runs = g_hash_table_new(NULL, NULL), .weights = call_weights(group)};
+    // Steps are several times as quick when both processes share a CPU.
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    pin_this_thread(conditions->cpus[0]);
+    const char *problem = step_through(group, most_steps, trace);
+    sched_setaffinity(0, sizeof allowed, &allowed);
     group_free(group);
-    return problem;
+    if (problem) {
+        trace_clear(trace);
+        g_set_error_literal(error, g_quark_from_static_string("trace"), 0, problem);
+    }
+    return !problem;
 }
 
 static void subtract_runs(void *address, void *runs, void *from) {
@@ -110,39 +123,25 @@ static bool is_steady(const Trace *shorter, const Trace *longer) {
     return more >= (same_path ? ENOUGH_STEPS : 8 * ENOUGH_STEPS);
 }
 
-static const char *trace_growth(const Kernel *kernel, const Conditions *conditions, Trace *longer) {
+bool trace_kernel(const Kernel *kernel, const Conditions *conditions, Trace *trace,
+                  GError **error) {
     int64_t n = kernel->format->block_weights;
     while (n < (strcmp(kernel->isa, "scalar") == 0 ? SHORTEST_SCALAR_ROW : SHORTEST_ROW))
         n *= 2;
     g_auto(Trace) shorter = {0};
-    const char *problem = trace_row(kernel, conditions, n, longer);
-    while (!problem && (!shorter.runs || (n < LONGEST_ROW && !is_steady(&shorter, longer)))) {
+    bool traced = trace_call(kernel, conditions, n, MOST_STEPS, trace, error);
+    while (traced && (!shorter.runs || (n < LONGEST_ROW && !is_steady(&shorter, trace)))) {
         trace_clear(&shorter);
-        shorter = *longer;
-        problem = trace_row(kernel, conditions, n *= 2, longer);
+        shorter = *trace;
+        traced = trace_call(kernel, conditions, n *= 2, MOST_STEPS, trace, error);
     }
-    if (problem)
-        return problem;
-    g_hash_table_foreach(shorter.runs, subtract_runs, longer->runs);
-    g_hash_table_foreach_remove(longer->runs, ran_no_more, NULL);
-    longer->instructions -= shorter.instructions;
-    longer->weights -= shorter.weights;
-    return NULL;
-}
-
-bool trace_kernel(const Kernel *kernel, const Conditions *conditions, Trace *trace,
-                  GError **error) {
-    // Steps are several times as quick when both processes share a CPU.
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    pin_this_thread(conditions->cpus[0]);
-    const char *problem = trace_growth(kernel, conditions, trace);
-    sched_setaffinity(0, sizeof allowed, &allowed);
-    if (problem) {
-        trace_clear(trace);
-        g_set_error_literal(error, g_quark_from_static_string("trace"), 0, problem);
-    }
-    return !problem;
+    if (!traced)
+        return false;
+    g_hash_table_foreach(shorter.runs, subtract_runs, trace->runs);
+    g_hash_table_foreach_remove(trace->runs, ran_no_more, NULL);
+    trace->instructions -= shorter.instructions;
+    trace->weights -= shorter.weights;
+    return true;
 }
 
 void trace_clear(Trace *trace) {

@@ -3,12 +3,13 @@
 #include "gate/evidence.h"
 #include "inputs/generate.h"
 #include "measure/measure.h"
+#include "measure/values.h"
 
 #include <math.h>
 
 // Retiming ends after so many passes or, for a suspect that does not look slower, once it has cost
 // as much as the first pass or so many duels, whichever is more.
-enum { FEWEST_RETIMINGS = 2, MOST_RETIMINGS = 24, LEAST_RETIMING_BUDGET = 120 };
+enum { FEWEST_RETIMINGS = 2, MOST_RETIMINGS = 24, LEAST_RETIMING_BUDGET = 120, LONGEST_PASS = 16 };
 static const double default_seconds = 0.06;
 // Of any false accusation in one comparison, however many kernels it has.
 static const double false_alarm_risk = 0.01;
@@ -19,7 +20,7 @@ enum { OLD, NEW };
 typedef struct {
     KernelPair pair;
     Kernel timed[2];
-    const Size *size;
+    Size size;
     GArray *changes;      // one for each process
     GArray *times_before; // one for each pass
     Fate fate;
@@ -47,43 +48,63 @@ static bool same_layout(const pb_format *a, const pb_format *b) {
     return same;
 }
 
-static GPtrArray *duels_new(const Gate *gate, const GArray *pairs) {
+// NULL if its rows fill no tile of one of the two.
+static Group *group_of(Duel *duel, const Conditions *conditions) {
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    g_ptr_array_add(kernels, &duel->timed[OLD]);
+    g_ptr_array_add(kernels, &duel->timed[NEW]);
+    Group *group = group_new(kernels, &duel->size, conditions);
+    if (!kernel_takes_rows(duel->pair.old, group->rows) ||
+        !kernel_takes_rows(duel->pair.new, group->rows)) {
+        group_free(group);
+        return NULL;
+    }
+    group_make_duel(group);
+    return group;
+}
+
+// Returns how many it added.
+static int add_duels(GPtrArray *duels, const Gate *gate, const KernelPair *pair) {
+    Duel duel = {*pair, {*pair->old, *pair->new}, .fate = UNSURE};
+    // Kernels of one format read one buffer, so that its placement favours neither.
+    if (same_layout(pair->old->format, pair->new->format))
+        duel.timed[OLD].format = pair->new->format;
+    g_autoptr(GArray) sizes = coverage_sizes(&gate->coverage, pair);
+    int added = 0;
+    for (guint s = 0; s < sizes->len; s++) {
+        duel.size = g_array_index(sizes, Size, s);
+        Group *group = group_of(&duel, &gate->conditions);
+        if (!group)
+            continue;
+        group_free(group);
+        duel.changes = g_array_new(false, false, sizeof(double));
+        duel.times_before = g_array_new(false, false, sizeof(double));
+        g_ptr_array_add(duels, g_memdup2(&duel, sizeof duel));
+        added++;
+    }
+    return added;
+}
+
+// `untimed` may be NULL, and gets the pairs that no size suits.
+static GPtrArray *duels_new(const Gate *gate, const GArray *pairs, GPtrArray *untimed) {
     GPtrArray *duels = g_ptr_array_new_with_free_func(duel_free);
     for (guint p = 0; p < pairs->len; p++) {
-        const KernelPair pair = g_array_index(pairs, KernelPair, p);
-        Kernel old = *pair.old;
-        // Kernels of one format read one buffer, so that its placement favours neither.
-        if (same_layout(old.format, pair.new->format))
-            old.format = pair.new->format;
-        for (guint s = 0; s < gate->sizes->len; s++) {
-            const Duel duel = {pair,
-                               {old, *pair.new},
-                               &g_array_index(gate->sizes, Size, s),
-                               g_array_new(false, false, sizeof(double)),
-                               g_array_new(false, false, sizeof(double)),
-                               UNSURE};
-            g_ptr_array_add(duels, g_memdup2(&duel, sizeof duel));
-        }
+        KernelPair *pair = &g_array_index(pairs, KernelPair, p);
+        if (add_duels(duels, gate, pair) == 0 && untimed)
+            g_ptr_array_add(untimed, pair);
     }
     return duels;
 }
 
 static GPtrArray *groups_of(const GPtrArray *duels, const Conditions *conditions) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
-    for (guint i = 0; i < duels->len; i++) {
-        Duel *duel = duels->pdata[i];
-        g_autoptr(GPtrArray) kernels = g_ptr_array_new();
-        g_ptr_array_add(kernels, &duel->timed[OLD]);
-        g_ptr_array_add(kernels, &duel->timed[NEW]);
-        Group *group = group_new(kernels, duel->size, conditions);
-        g_array_set_size(group->entrants, 2); // no ceilings
-        g_ptr_array_add(groups, group);
-    }
+    for (guint i = 0; i < duels->len; i++)
+        g_ptr_array_add(groups, group_of(duels->pdata[i], conditions));
     return groups;
 }
 
 void gate_check(const Gate *gate, const GArray *pairs) {
-    g_autoptr(GPtrArray) duels = duels_new(gate, pairs);
+    g_autoptr(GPtrArray) duels = duels_new(gate, pairs, NULL);
     g_autoptr(GPtrArray) groups = groups_of(duels, &gate->conditions);
     measure_check_memory(groups);
 }
@@ -93,6 +114,8 @@ static double *values_of(const GArray *values) {
 }
 
 static void add_evidence(Duel *duel, const Group *group) {
+    if (group->samples->len == 0)
+        return;
     double slowdowns[PROCESSES];
     const size_t count = speedups_by_process(group, OLD, NEW, slowdowns);
     for (size_t i = 0; i < count; i++)
@@ -101,22 +124,26 @@ static void add_evidence(Duel *duel, const Group *group) {
     g_array_append_val(duel->times_before, time);
 }
 
-// Each pass has its own processes, addresses, data and order.
-static const Kernel *time_pass(const Gate *gate, const GPtrArray *duels, int pass) {
+// Each pass has its own processes, addresses and order.
+static Culprit *time_pass(const Gate *gate, const GPtrArray *duels, int pass) {
     Conditions conditions = gate->conditions;
-    conditions.seed += (uint64_t)pass;
+    conditions.pass = pass;
     if (conditions.seconds == 0)
         conditions.seconds = default_seconds;
+    // A few suspects that stay unclear can have longer passes, at no more cost than many had.
+    conditions.seconds *= CLAMP(LONGEST_PASS / (int)duels->len, 1, MAX(pass - 1, 1));
     g_autoptr(GPtrArray) groups = groups_of(duels, &conditions);
-    const Kernel *culprit = measure(groups, &conditions, pass ? NULL : gate->progress);
+    Culprit *culprit = measure(groups, &conditions, pass ? NULL : gate->progress);
     for (guint i = 0; i < duels->len; i++) {
         Duel *duel = duels->pdata[i];
         if (!culprit)
             add_evidence(duel, groups->pdata[i]);
-        else if (culprit == &duel->timed[OLD] || culprit == &duel->timed[NEW])
-            return culprit == &duel->timed[OLD] ? duel->pair.old : duel->pair.new;
+        else if (culprit->kernel == &duel->timed[OLD])
+            culprit->kernel = duel->pair.old;
+        else if (culprit->kernel == &duel->timed[NEW])
+            culprit->kernel = duel->pair.new;
     }
-    return NULL;
+    return culprit;
 }
 
 // A suspect's first timing is thrown away: it was picked out for being extreme.
@@ -135,13 +162,12 @@ static GPtrArray *find_suspects(const GPtrArray *duels, double threshold) {
     return suspects;
 }
 
-static const Kernel *retime(const Gate *gate, GPtrArray *suspects, int64_t budget,
-                            double threshold) {
+static Culprit *retime(const Gate *gate, GPtrArray *suspects, int64_t budget, double threshold) {
     const double risk = false_alarm_risk / (suspects->len * MOST_RETIMINGS);
     const int count = (int)suspects->len;
     gate->begin("Retiming %d suspect%s", count, count == 1 ? "" : "s");
     for (int pass = 1; suspects->len; pass++) {
-        const Kernel *culprit = time_pass(gate, suspects, pass);
+        Culprit *culprit = time_pass(gate, suspects, pass);
         if (culprit)
             return culprit;
         budget -= suspects->len;
@@ -165,8 +191,10 @@ static Change change_of(const Duel *duel) {
     const Estimate change =
         median_interval(values_of(duel->changes), duel->changes->len, USUAL_RISK);
     const double before = median(values_of(duel->times_before), duel->times_before->len);
-    return (Change){.kernel = g_intern_string(duel->pair.new->name),
-                    .size = g_intern_string(duel->size->label),
+    return (Change){.kernel = duel->pair.name,
+                    .size = g_intern_string(duel->size.label),
+                    .detail = duel->changes->len ? duel->pair.detail
+                                                 : g_intern_string("the CPUs were too busy"),
                     .before = before,
                     .after = before * (1 + change.value),
                     .change = change.value,
@@ -175,22 +203,29 @@ static Change change_of(const Duel *duel) {
                     .fate = duel->fate};
 }
 
-const Kernel *gate_run(const Gate *gate, const GArray *pairs, Comparison *comparison) {
-    g_autoptr(GPtrArray) duels = duels_new(gate, pairs);
-    if (duels->len == 0)
-        return NULL;
+static Culprit *fight(const Gate *gate, const GPtrArray *duels, double threshold) {
     gate->begin("Timing %u pair%s on CPU %d", duels->len, duels->len == 1 ? "" : "s",
                 gate->conditions.cpus[0]);
-    const Kernel *culprit = time_pass(gate, duels, 0);
+    Culprit *culprit = time_pass(gate, duels, 0);
     if (culprit)
         return culprit;
-    g_autoptr(GPtrArray) suspects = find_suspects(duels, comparison->threshold);
-    if (suspects->len)
-        culprit =
-            retime(gate, suspects, MAX(duels->len, LEAST_RETIMING_BUDGET), comparison->threshold);
+    g_autoptr(GPtrArray) suspects = find_suspects(duels, threshold);
+    return suspects->len ? retime(gate, suspects, MAX(duels->len, LEAST_RETIMING_BUDGET), threshold)
+                         : NULL;
+}
+
+Culprit *gate_run(const Gate *gate, const GArray *pairs, Comparison *comparison) {
+    g_autoptr(GPtrArray) untimed = g_ptr_array_new(), duels = duels_new(gate, pairs, untimed);
+    g_autoptr(GHashTable) values = values_made_new();
+    Gate sharing = *gate;
+    sharing.conditions.values = values;
+    Culprit *culprit = duels->len ? fight(&sharing, duels, comparison->threshold) : NULL;
     for (guint i = 0; i < duels->len && !culprit; i++) {
         const Change change = change_of(duels->pdata[i]);
         g_array_append_val(comparison->changes, change);
     }
+    for (guint i = 0; i < untimed->len && !culprit; i++)
+        comparison_add_untimed(comparison, ((const KernelPair *)untimed->pdata[i])->name, LEFT_OUT,
+                               "it changed, but no chosen size fills its tile");
     return culprit;
 }

@@ -1,15 +1,11 @@
 // Times two builds' kernels against each other until each has a verdict.
 #pragma once
 
-#include "measure/group.h"
-#include "runs/comparison.h"
+#include "gate/coverage.h"
+#include "measure/culprit.h"
 
 typedef struct {
-    const Kernel *old, *new;
-} KernelPair;
-
-typedef struct {
-    const GArray *sizes;
+    Coverage coverage;
     Conditions conditions; // `seconds` is for each pair and size in one pass; 0 for the default
     void (*begin)(const char *format, ...) G_GNUC_PRINTF(1, 2);
     void (*progress)(int done, int total);
@@ -18,6 +14,6 @@ typedef struct {
 // An error if a size cannot hold some pair's work, or does not fit in memory.
 void gate_check(const Gate *gate, const GArray *pairs);
 
-// Adds a change for each pair and size, and returns NULL; or adds none, and returns a kernel that
-// crashed or hung.
-const Kernel *gate_run(const Gate *gate, const GArray *pairs, Comparison *comparison);
+// Adds a change for each pair and size, and returns NULL; or adds none, and returns, for the caller
+// to free, a kernel that failed.
+Culprit *gate_run(const Gate *gate, const GArray *pairs, Comparison *comparison);

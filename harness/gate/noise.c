@@ -10,8 +10,11 @@ Estimate measure_noise(const Kernel *kernel, const Conditions *conditions) {
     g_ptr_array_add(twins, &twin);
     g_ptr_array_add(twins, &twin);
     g_autoptr(GArray) sizes = sizes_parse("l1", &conditions->caches);
-    g_ptr_array_add(groups, group_new(twins, &g_array_index(sizes, Size, 0), conditions));
-    if (measure(groups, conditions, NULL))
-        fail("%s crashed or hung while it was being timed", kernel->name);
-    return paired_speedup(groups->pdata[0], 1, 0);
+    Group *group = group_new(twins, &g_array_index(sizes, Size, 0), conditions);
+    group_make_duel(group);
+    g_ptr_array_add(groups, group);
+    g_autofree Culprit *culprit = measure(groups, conditions, NULL);
+    if (culprit)
+        fail("%s is wrong: %s", kernel->name, culprit->report);
+    return paired_speedup(group, 1, 0);
 }

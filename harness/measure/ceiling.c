@@ -23,7 +23,7 @@ const char *probe_name(Probe probe) {
 }
 
 bool probe_applies(Probe probe, pb_op op, const CeilingLoops *loops) {
-    const bool expands = !op_encodes(op) && !op_multiplies(op);
+    const bool expands = op_expands(op);
     switch (probe) {
     case READ:
         return loops && !expands;

@@ -7,23 +7,25 @@
 enum { SLICE_BYTES = 1 << 20, SLICE_PRODUCTS = 4 << 20, COPIES_BYTES = 1280 << 20 };
 
 size_t slice_input_bytes(const Group *group) {
-    const Kernel *like = group_baseline(group);
+    const Kernel *like = group->like;
     return (size_t)group->rows * input_bytes(like->format, like->op, group->n);
 }
 
 size_t slice_output_bytes(const Group *group) {
-    const Kernel *like = group_baseline(group);
+    const Kernel *like = group->like;
+    if (group->size.repacks)
+        return slice_input_bytes(group);
     return (size_t)group->rows * output_bytes(like->format, like->op, group->n);
 }
 
 size_t output_room(const Group *group) {
-    if (group->gpu && probe_applies_on_device(COPY, group_baseline(group)->op))
+    if (group->gpu && probe_applies_on_device(COPY, group->like->op))
         return group->bytes + DEVICE_LINE;
     return (size_t)group->output_slices * slice_output_bytes(group);
 }
 
 size_t group_memory(const Group *group) {
-    const Kernel *like = group_baseline(group);
+    const Kernel *like = group->like;
     return group->layouts->len *
                ((size_t)group->input_slices * slice_input_bytes(group) + PLACEMENT_SLACK) +
            output_room(group) + activation_bytes(like->format, like->op, group->n) +
@@ -65,7 +67,8 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     g_assert(unit > 0);
     const size_t shared = activation_bytes(like->format, like->op, unit);
     const size_t unit_bytes =
-        input_bytes(like->format, like->op, unit) + output_bytes(like->format, like->op, unit);
+        input_bytes(like->format, like->op, unit) +
+        (size->repacks ? input_bytes : output_bytes)(like->format, like->op, unit);
     int64_t units;
     const bool exact_matrix = size->rows && op_multiplies(like->op);
     if (exact_matrix) {
@@ -104,14 +107,23 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     group->bytes = (size_t)(slices * slice) * unit_bytes + shared;
 }
 
+// With no whole tile, a repacked gemv would run only the loop that it keeps for leftover rows.
+bool kernel_takes_rows(const Kernel *kernel, int64_t rows) {
+    if (kernel->row_multiple > 1)
+        return rows % kernel->row_multiple == 0;
+    return !kernel->repack || rows >= PB_TILE_ROWS;
+}
+
 static int layout_for(Group *group, const Kernel *kernel) {
-    for (guint i = 0; i < group->layouts->len; i++) {
-        const Kernel *like = g_array_index(group->layouts, Layout, i).like;
+    const bool repacked = kernel->repack && !group->size.repacks;
+    for (int i = 0; i < (int)group->layouts->len; i++) {
+        const Layout *layout = group_layout(group, i);
         if (op_encodes(kernel->op) ||
-            (like->format == kernel->format && like->repack == kernel->repack))
-            return (int)i;
+            (layout->like->format == kernel->format && layout->repacked == repacked &&
+             (!repacked || layout->like->repack == kernel->repack)))
+            return i;
     }
-    g_array_append_vals(group->layouts, &(Layout){.like = kernel}, 1);
+    g_array_append_vals(group->layouts, &(Layout){.like = kernel, .repacked = repacked}, 1);
     return (int)group->layouts->len - 1;
 }
 
@@ -127,8 +139,10 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
     const Kernel *like = kernels->pdata[0];
     const pb_op op = like->op;
     Group *group = g_new(Group, 1);
+    const int threads = size->threads ? size->threads : conditions->threads;
     *group = (Group){.size = *size,
-                     .threads = op == PB_GEMV && !like->device ? conditions->threads : 1,
+                     .like = like,
+                     .threads = op == PB_GEMV && !like->device && !size->repacks ? threads : 1,
                      .gpu = like->device ? conditions->gpu : NULL,
                      .entrants = g_array_new(false, false, sizeof(Entrant)),
                      .layouts = g_array_new(false, false, sizeof(Layout)),
@@ -136,26 +150,39 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
     lay_out_work(group, kernels, conditions);
     for (guint i = 0; i < kernels->len; i++) {
         const Kernel *kernel = kernels->pdata[i];
-        if (group->rows % kernel->row_multiple == 0)
-            g_array_append_vals(group->entrants,
-                                &(Entrant){kernel, 0, layout_for(group, kernel), NAN}, 1);
+        const int layout = kernel_takes_rows(kernel, group->rows) ? layout_for(group, kernel) : -1;
+        if (layout >= 0)
+            g_array_append_vals(
+                group->entrants,
+                &(Entrant){.kernel = kernel, .layout = layout, .repack_ns_per_weight = NAN}, 1);
     }
     if (group->entrants->len == 0)
-        fail("no selected kernel takes the %" G_GINT64_FORMAT " rows of size '%s'", group->rows,
-             size->label);
+        return group;
     for (Probe probe = 0; probe < PROBE_COUNT; probe++)
         if (group->gpu ? probe_applies_on_device(probe, op)
                        : probe_applies(probe, op, ceiling_loops(conditions->features)))
-            g_array_append_vals(group->entrants, &(Entrant){NULL, probe, 0, NAN}, 1);
+            g_array_append_vals(group->entrants,
+                                &(Entrant){.probe = probe, .repack_ns_per_weight = NAN}, 1);
     limit_copies(group);
     return group;
 }
 
+void group_make_duel(Group *group) {
+    g_array_set_size(group->entrants, 2);
+    group->is_duel = true;
+}
+
 void group_free(void *pointer) {
     Group *group = pointer;
-    for (guint i = 0; i < group->layouts->len; i++)
-        g_bytes_unref(g_array_index(group->layouts, Layout, i).pattern);
-    g_bytes_unref(group->activations);
+    for (int i = 0; i < (int)group->layouts->len; i++) {
+        const Layout *layout = group_layout(group, i);
+        g_bytes_unref(layout->stored);
+        g_bytes_unref(layout->pattern);
+        for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
+            g_bytes_unref(layout->sums[set]);
+    }
+    for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
+        g_bytes_unref(group->activations[set]);
     g_array_unref(group->entrants);
     g_array_unref(group->layouts);
     g_array_unref(group->samples);

@@ -9,6 +9,8 @@ enum { DEFAULT_ROW_WEIGHTS = 4096, PROCESSES = 9 };
 
 typedef struct {
     uint64_t seed;
+    int pass;           // each has its own addresses and order, and all have the seed's values
+    GHashTable *values; // that have been made, for other groups to share; may be NULL
     Caches caches;
     const int *cpus; // one for each thread
     int threads;     // of a gemv
@@ -25,17 +27,24 @@ typedef struct {
     const Kernel *kernel; // NULL for a probe
     Probe probe;
     int layout;
+    bool learns; // it is faster on values that it has seen, so each timed call gets new ones
     double repack_ns_per_weight; // NAN without a repack
 } Entrant;
+
+// Timed activations have so many terms that rounding could hide a wrong block. Sparse ones do not.
+typedef enum { TIMED_ACTIVATIONS, SPARSE_ACTIVATIONS, ACTIVATION_SETS } ActivationSet;
 
 // The group's values in one byte layout. The pattern is repeated to fill the working set.
 typedef struct {
     const Kernel *like;
-    GBytes *pattern;
+    bool repacked;
+    GBytes *stored, *pattern;      // before any repack, and after
+    GBytes *sums[ACTIVATION_SETS]; // of a product: the Sum of each row
 } Layout;
 
 typedef struct {
     int entrant, process, round, position;
+    bool fresh; // each call had new values
     int64_t calls;
     double ns;
     double counts[MAX_EVENTS];
@@ -43,10 +52,13 @@ typedef struct {
 
 typedef struct {
     Size size;
+    const Kernel *like; // whose format and op give the buffers their sizes
     int threads;
     GArray *entrants; // the baseline, the other kernels, then the probes
     GArray *layouts;
-    GBytes *activations;
+    GBytes *activations[ACTIVATION_SETS];
+    int64_t pattern_weights;
+    bool is_duel; // its kernels are all timed in one way, even if only one learns
 
     int64_t n, rows; // of one call
     // A working set beyond L2 is walked a slice at a call, so that samples stay short.
@@ -55,11 +67,14 @@ typedef struct {
     size_t bytes;
     const pb_device_info *gpu; // NULL for a group on the CPU
 
-    GArray *samples; // round by round
+    GArray *samples;    // round by round; none if the machine was too busy to time the group
+    const char *caveat; // interned; goes wherever its figures go
 } Group;
 
 // `kernels` share their work, and start with the baseline. A size that cannot hold it is an error.
+// A kernel that does not take the group's rows is left out, so there may be none.
 Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *conditions);
+void group_make_duel(Group *group); // of its first two kernels, with no probes
 void group_free(void *group);
 
 static inline Entrant *group_entrant(const Group *group, guint index) {
@@ -69,6 +84,22 @@ static inline Entrant *group_entrant(const Group *group, guint index) {
 static inline const Kernel *group_baseline(const Group *group) {
     return group_entrant(group, 0)->kernel;
 }
+
+static inline Layout *group_layout(const Group *group, int index) {
+    return &g_array_index(group->layouts, Layout, index);
+}
+
+static inline int64_t call_weights(const Group *group) {
+    return group->n * group->rows;
+}
+
+// Whether its working set is walked a slice at a call, and is meant to be found in the last cache.
+static inline bool group_is_in_last_cache(const Group *group, const Caches *caches) {
+    return group->output_slices > 1 && group->bytes <= last_level_bytes(caches) / 2;
+}
+
+// Whether a call of so many rows is one that the kernel takes, on the path that its name promises.
+bool kernel_takes_rows(const Kernel *kernel, int64_t rows);
 
 size_t slice_input_bytes(const Group *group);
 size_t slice_output_bytes(const Group *group);

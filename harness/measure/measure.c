@@ -1,7 +1,7 @@
 #include "measure/measure.h"
 
+#include "measure/values.h"
 #include "measure/worker.h"
-#include "measure/workload.h"
 #include "platform/fail.h"
 #include "platform/process.h"
 #include "platform/quotas.h"
@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { SPARE_PROCESSES = 6 };
 
 char *measure_memory_problem(const GPtrArray *groups) {
     const size_t on_host = available_memory();
@@ -42,43 +44,104 @@ static void run_worker(void *job, int process) {
         system_failure("hand over the samples");
 }
 
-static void collect(GPtrArray *groups, FILE *records) {
+static void collect(const GPtrArray *groups, FILE *records) {
     rewind(records);
     for (SampleRecord record; fread(&record, sizeof record, 1, records) == 1;) {
         Group *group = groups->pdata[record.group];
-        record.sample.round = (int)(group->samples->len / group->entrants->len);
+        group_entrant(group, (guint)record.sample.entrant)->learns = record.sample.fresh;
         g_array_append_val(group->samples, record.sample);
     }
 }
 
-const Kernel *measure(GPtrArray *groups, const Conditions *conditions,
-                      void (*progress)(int done, int total)) {
-    for (guint i = 0; i < groups->len; i++)
-        workload_prepare(groups->pdata[i], conditions->seed);
-    // Samples go to memory, not a pipe: the parent must sleep while they are taken.
+static void explain_end(Culprit *culprit, int status) {
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (signal && (!culprit->kernel || signal == SIGKILL))
+        fail("the timing process died: %s", g_strsignal(signal));
+    if (status != 0 && !culprit->kernel)
+        fail("the timing process failed");
+    if (culprit->kernel && !*culprit->report)
+        g_snprintf(culprit->report, sizeof culprit->report,
+                   "passed verification, then %s while it was being timed",
+                   signal == SIGALRM ? "hung"
+                   : signal          ? "crashed"
+                                     : "exited");
+}
+
+// Samples go to memory, not a pipe: the parent must sleep while they are taken.
+static void run_process(const GPtrArray *groups, const Conditions *conditions, int process,
+                        Culprit *culprit) {
     FILE *records = fdopen(memfd_create("samples", MFD_CLOEXEC), "w+");
     if (!records)
         system_failure("make room for the samples");
-    const Kernel **running = shared_new(sizeof(void *));
-    WorkerJob job = {groups, conditions, records, running};
-    for (int process = 0; process < PROCESSES && !*running; process++) {
-        if (progress)
+    WorkerJob job = {groups, conditions, records, culprit};
+    explain_end(culprit, process_wait(process_start(run_worker, &job, process)));
+    if (!culprit->kernel)
+        collect(groups, records);
+    fclose(records);
+}
+
+static int processes_in(const Group *group) {
+    int count = 0;
+    for (guint i = 0; i < group->samples->len; i++)
+        count += i == 0 || g_array_index(group->samples, Sample, i).process !=
+                               g_array_index(group->samples, Sample, i - 1).process;
+    return count;
+}
+
+// A group gets another process for each in which it had no undisturbed round, up to a limit.
+static GPtrArray *groups_in_need(const GPtrArray *groups, int processes_run) {
+    GPtrArray *needy = g_ptr_array_new();
+    for (guint i = 0; i < groups->len; i++) {
+        const int had = processes_in(groups->pdata[i]);
+        if (had < PROCESSES && processes_run - had <= MIN(2 + had, SPARE_PROCESSES))
+            g_ptr_array_add(needy, groups->pdata[i]);
+    }
+    return needy;
+}
+
+static void number_samples(Group *group) {
+    if (processes_in(group) < PROCESSES)
+        g_array_set_size(group->samples, 0);
+    for (int i = 0, process = -1, previous = -1; i < (int)group->samples->len; i++) {
+        Sample *sample = &g_array_index(group->samples, Sample, i);
+        process += sample->process != previous;
+        previous = sample->process;
+        sample->process = process;
+        sample->round = i / (int)group->entrants->len;
+    }
+}
+
+static void prepare_values(const GPtrArray *groups, const Conditions *conditions,
+                           Culprit *culprit) {
+    g_autoptr(GHashTable) made =
+        conditions->values ? g_hash_table_ref(conditions->values) : values_made_new();
+    for (guint i = 0; i < groups->len && !culprit->kernel; i++) {
+        Group *group = groups->pdata[i];
+        const Layout *failed = values_prepare(group, conditions->seed, made);
+        if (failed)
+            *culprit = (Culprit){
+                failed->like, group->size,
+                "passed verification, then its repack crashed or hung on the timed weights"};
+    }
+}
+
+Culprit *measure(GPtrArray *groups, const Conditions *conditions,
+                 void (*progress)(int done, int total)) {
+    Culprit *culprit = shared_new(sizeof *culprit);
+    prepare_values(groups, conditions, culprit);
+    for (int process = 0; !culprit->kernel; process++) {
+        g_autoptr(GPtrArray) needy = groups_in_need(groups, process);
+        if (needy->len == 0)
+            break;
+        if (progress && process < PROCESSES)
             progress(process, PROCESSES);
-        const int status = process_wait(process_start(run_worker, &job, process));
-        if (WIFSIGNALED(status) && (!*running || WTERMSIG(status) == SIGKILL))
-            fail("the timing process died: %s", g_strsignal(WTERMSIG(status)));
-        if (status != 0 && !*running)
-            fail("the timing process failed");
+        run_process(needy, conditions, process, culprit);
     }
     if (progress)
         progress(PROCESSES, PROCESSES);
-    const Kernel *culprit = *running;
-    if (!culprit)
-        collect(groups, records);
-    for (guint i = 0; i < groups->len && !culprit; i++)
-        if (((const Group *)groups->pdata[i])->samples->len == 0)
-            fail("the timing process ended without timing every group");
-    fclose(records);
-    shared_free(running, sizeof(void *));
-    return culprit;
+    for (guint i = 0; i < groups->len; i++)
+        number_samples(groups->pdata[i]);
+    Culprit *found = culprit->kernel ? g_memdup2(culprit, sizeof *culprit) : NULL;
+    shared_free(culprit, sizeof *culprit);
+    return found;
 }

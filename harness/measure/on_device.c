@@ -21,13 +21,8 @@ uint8_t *device_arena_new(const pb_device *device, size_t bytes) {
     return arena;
 }
 
-// The pattern crosses the bus once, and then doubles in place.
-void device_fill(const pb_device *device, uint8_t *buffer, size_t bytes, GBytes *pattern) {
-    size_t done;
-    const void *data = g_bytes_get_data(pattern, &done);
-    check(device->transfer(buffer, data, MIN(done, bytes)));
-    for (; done < bytes; done *= 2)
-        check(device->transfer(buffer + done, buffer, MIN(done, bytes - done)));
+void device_transfer(const pb_device *device, void *to, const void *from, size_t bytes) {
+    check(device->transfer(to, from, bytes));
 }
 
 // --offset slows no probe: each starts at the cache line's start.

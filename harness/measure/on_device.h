@@ -6,8 +6,7 @@
 // Starts CUDA, and returns GPU memory that lasts as long as the process.
 uint8_t *device_arena_new(const pb_device *device, size_t bytes);
 
-// Repeats `pattern` to fill `bytes` of the GPU's memory.
-void device_fill(const pb_device *device, uint8_t *buffer, size_t bytes, GBytes *pattern);
+void device_transfer(const pb_device *device, void *to, const void *from, size_t bytes);
 
 // The nanoseconds that the GPU takes for so many calls of an entrant. `running` names its kernel
 // meanwhile, and still does if that kernel's fault ends the process.

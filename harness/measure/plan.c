@@ -34,9 +34,44 @@ const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, c
     return best;
 }
 
+// `absentees` maps a size's label to their names.
+static void add_group(GPtrArray *groups, const GPtrArray *rivals, const Size *size,
+                      const char *baseline, const Conditions *conditions, GTree *absentees) {
+    Group *group = group_new(rivals, size, conditions);
+    bool has_baseline = group->entrants->len > 0;
+    for (guint i = 0; i < rivals->len; i++) {
+        const Kernel *kernel = rivals->pdata[i];
+        if (kernel_takes_rows(kernel, group->rows))
+            continue;
+        const bool is_wanted = i == 0 && kernel_answers_to(kernel, baseline);
+        has_baseline &= !is_wanted;
+        const char *others = g_tree_lookup(absentees, size->label);
+        g_tree_insert(absentees, g_strdup(size->label),
+                      g_strconcat(others ? others : "", others ? ", " : "", kernel->name,
+                                  is_wanted ? " (the baseline, and so its whole group)" : NULL,
+                                  NULL));
+    }
+    if (has_baseline)
+        g_ptr_array_add(groups, group);
+    else
+        group_free(group);
+}
+
+static int by_text(const void *a, const void *b, G_GNUC_UNUSED void *context) {
+    return strcmp(a, b);
+}
+
+static gboolean add_note(void *size, void *names, void *notes) {
+    g_ptr_array_add(notes,
+                    g_strdup_printf("Not timed at size %s, whose rows do not fill their tiles: %s.",
+                                    (const char *)size, (const char *)names));
+    return false;
+}
+
 GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
-                       const Conditions *conditions) {
+                       const Conditions *conditions, GPtrArray *notes) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    g_autoptr(GTree) absentees = g_tree_new_full(by_text, NULL, g_free, g_free);
     for (guint next = 0; next < kernels->len;) {
         const Kernel *like = kernels->pdata[next];
         g_assert(like);
@@ -50,8 +85,10 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
         for (guint i = 0; i < own->len; i++) {
             const Size *size = &g_array_index(own, Size, i);
             if (!size->tensor || strcmp(size->tensor->format->family, like->format->family) == 0)
-                g_ptr_array_add(groups, group_new(rivals, size, conditions));
+                add_group(groups, rivals, size, baseline, conditions, absentees);
         }
     }
+    if (notes)
+        g_tree_foreach(absentees, add_note, notes);
     return groups;
 }

@@ -9,6 +9,6 @@ const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, c
 bool kernel_answers_to(const Kernel *kernel, const char *wanted);
 
 // A group for each work among `kernels`, which are in catalog order, and each size that applies to
-// it.
+// it. Unless it is NULL, `notes` gets a sentence on the kernels that a size leaves out.
 GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
-                       const Conditions *conditions);
+                       const Conditions *conditions, GPtrArray *notes);

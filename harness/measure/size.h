@@ -13,6 +13,8 @@ typedef struct {
     int64_t rows;         // if not 0, this many rows instead of `bytes`
     int64_t row_weights;  // if not 0, instead of the usual row
     const Tensor *tensor; // if not NULL, the source of the values
+    int threads;          // if not 0, instead of the usual threads of a gemv
+    bool repacks;         // a gemv's repack is timed, and not the gemv
 } Size;
 
 // `list` is comma-separated; NULL means each cache level and dram. A bad size is an error.

@@ -1,7 +1,7 @@
 // One process's share of the rounds.
 #pragma once
 
-#include "measure/group.h"
+#include "measure/culprit.h"
 
 #include <stdio.h>
 
@@ -11,10 +11,10 @@ typedef struct {
 } SampleRecord;
 
 typedef struct {
-    const GPtrArray *groups;
+    const GPtrArray *groups; // those with no samples yet are audited first
     const Conditions *conditions;
-    FILE *records;                   // where SampleRecords go
-    const Kernel *volatile *running; // shared, so that the parent knows who crashed
+    FILE *records;    // where SampleRecords go, a whole round at a time
+    Culprit *culprit; // shared
 } WorkerJob;
 
 void worker_run(const WorkerJob *job, int process);

@@ -1,92 +1,7 @@
 #include "measure/workload.h"
 
 #include "measure/on_device.h"
-#include "platform/clock.h"
-
-#include <math.h>
-#include <reference.h>
-
-// Generated values repeat after more weights than a branch predictor can learn.
-enum { GENERATED_WEIGHTS = 1 << 18, MODEL_WEIGHTS = 1 << 24, WHOLE_BLOCKS = 1280 };
-
-static int64_t pattern_weights(const Group *group) {
-    const Tensor *tensor = group->size.tensor;
-    const int64_t whole = group->n * group->rows * group->input_slices;
-    const int64_t step =
-        op_multiplies(group_baseline(group)->op) ? group->n * PB_TILE_ROWS : WHOLE_BLOCKS;
-    const int64_t most = MAX((tensor ? MODEL_WEIGHTS : GENERATED_WEIGHTS) / step, 1) * step;
-    // Leftover rows are repacked differently, so a pattern that has them cannot repeat.
-    return group->rows % PB_TILE_ROWS && group_baseline(group)->op == PB_GEMV ? whole
-                                                                              : MIN(whole, most);
-}
-
-// The group's values, as blocks of `format`. Formats of one family get the same.
-static uint8_t *make_blocks(const Group *group, const pb_format *format, int64_t n, uint64_t seed) {
-    uint8_t *blocks = g_malloc(pb_packed_bytes(format, n));
-    const Tensor *tensor = group->size.tensor;
-    if (!tensor) {
-        Random random = random_new(seed, 2);
-        generate_blocks(&random, format, blocks, n);
-        return blocks;
-    }
-    const int64_t stored = tensor->rows * tensor->row_weights;
-    for (int64_t done = 0; done < n; done += stored)
-        transcode(tensor->format, tensor->blocks, format, blocks + pb_packed_bytes(format, done),
-                  MIN(stored, n - done));
-    return blocks;
-}
-
-static void *make_unpacked(const Group *group, const Kernel *like, int64_t n, uint64_t seed) {
-    void *values = g_malloc(input_bytes(like->format, like->op, n));
-    Random random = random_new(seed, 2);
-    if (like->op == PB_PACK) {
-        generate_values(&random, like->format, values, n);
-    } else if (group->size.tensor) {
-        g_autofree uint8_t *blocks = make_blocks(group, like->format, n, seed);
-        pb_reference_dequant(like->format, blocks, values, n);
-    } else {
-        generate_floats(&random, values, n, 0.1f);
-    }
-    return values;
-}
-
-// Frees `stored`. The fastest of three repacks is the one without page faults.
-static void *repack_timed(Group *group, int layout, void *stored, int64_t n) {
-    const Kernel *like = g_array_index(group->layouts, Layout, layout).like;
-    void *repacked = g_malloc(pb_packed_bytes(like->format, n));
-    double fastest = INFINITY;
-    for (int attempt = 0; attempt < 3; attempt++) {
-        const int64_t start = clock_ns();
-        like->repack(group->n, n / group->n, stored, repacked);
-        fastest = fmin(fastest, (double)(clock_ns() - start));
-    }
-    for (guint i = 0; i < group->entrants->len; i++)
-        if (group_entrant(group, i)->kernel && group_entrant(group, i)->layout == layout)
-            group_entrant(group, i)->repack_ns_per_weight = fastest / (double)n;
-    g_free(stored);
-    return repacked;
-}
-
-void workload_prepare(Group *group, uint64_t seed) {
-    g_assert(group->layouts->len <= MAX_LAYOUTS);
-    const int64_t n = pattern_weights(group);
-    for (guint i = 0; i < group->layouts->len; i++) {
-        Layout *layout = &g_array_index(group->layouts, Layout, i);
-        const Kernel *like = layout->like;
-        void *pattern = op_encodes(like->op) ? make_unpacked(group, like, n, seed)
-                                             : make_blocks(group, like->format, n, seed);
-        if (like->repack)
-            pattern = repack_timed(group, (int)i, pattern, n);
-        layout->pattern = g_bytes_new_take(pattern, input_bytes(like->format, like->op, n));
-    }
-    const Kernel *like = group_baseline(group);
-    const size_t bytes = activation_bytes(like->format, like->op, group->n);
-    uint8_t *activations = g_malloc(bytes);
-    Random random = random_new(seed, 3);
-    if (bytes)
-        generate_blocks(&random, like->format->activations, activations, group->n);
-    group->activations = g_bytes_new_take(activations, bytes);
-}
+#include "measure/values.h"
 
 // Takes `bytes` from the arena, a random number of cache lines after the previous buffer.
 static uint8_t *carve(const Group *group, uint8_t **free_space, size_t bytes, int offset,
@@ -98,39 +13,82 @@ static uint8_t *carve(const Group *group, uint8_t **free_space, size_t bytes, in
     return start;
 }
 
-static const uint8_t *fill_with(const Group *group, uint8_t *buffer, size_t bytes,
-                                GBytes *pattern) {
-    if (group->gpu) {
-        device_fill(group_baseline(group)->device, buffer, bytes, pattern);
-        return buffer;
+void workload_copy(const Workload *workload, void *to, const void *from, size_t bytes) {
+    if (bytes && workload->group->gpu)
+        device_transfer(workload->group->like->device, to, from, bytes);
+    else if (bytes)
+        memcpy(to, from, bytes);
+}
+
+static size_t bytes_of(const Group *group, int layout, int64_t weights) {
+    return input_bytes(group_layout(group, layout)->like->format, group->like->op, weights);
+}
+
+// Rows that fill no tile are repacked differently from the pattern's, which all fill one.
+static void fill_leftover_rows(const Workload *workload, int layout, uint8_t *to, int64_t weights,
+                               int64_t origin) {
+    const Group *group = workload->group;
+    const Layout *own = group_layout(group, layout);
+    const uint8_t *stored = g_bytes_get_data(own->stored, NULL);
+    g_autofree void *repacked = g_malloc(bytes_of(group, layout, weights));
+    own->like->repack(group->n, weights / group->n,
+                      stored + bytes_of(group, layout, origin % group->pattern_weights), repacked);
+    workload_copy(workload, to, repacked, bytes_of(group, layout, weights));
+}
+
+void workload_fill(const Workload *workload, int layout, int64_t first, int64_t weights,
+                   int64_t origin) {
+    const Group *group = workload->group;
+    const Layout *own = group_layout(group, layout);
+    const int64_t leftover = own->repacked ? weights % piece_weights(group) : 0;
+    const size_t bytes = bytes_of(group, layout, weights - leftover);
+    uint8_t *to = workload->inputs[layout] + bytes_of(group, layout, first);
+    size_t period, at = bytes_of(group, layout, origin % group->pattern_weights);
+    const uint8_t *pattern = g_bytes_get_data(own->pattern, &period);
+    for (size_t done = 0, length; done < bytes; done += length, at = 0) {
+        // The pattern crosses a GPU's bus once, and then doubles in place.
+        const bool doubles = group->gpu && done && done % period == 0;
+        length = MIN(doubles ? done : period - at, bytes - done);
+        workload_copy(workload, to + done, doubles ? to : pattern + at, length);
     }
-    size_t length;
-    const void *data = g_bytes_get_data(pattern, &length);
-    for (size_t done = 0; done < bytes; done += length)
-        memcpy(buffer + done, data, MIN(length, bytes - done));
-    return buffer;
+    if (leftover)
+        fill_leftover_rows(workload, layout, to + bytes, leftover, origin + weights - leftover);
+}
+
+void workload_restart(Workload *workload, int layout, int64_t origin) {
+    const Group *group = workload->group;
+    workload->origins[layout] = origin;
+    workload_fill(workload, layout, 0, group->input_slices * call_weights(group), origin);
+}
+
+void workload_use(const Workload *workload, ActivationSet activations) {
+    size_t bytes;
+    const void *values = g_bytes_get_data(workload->group->activations[activations], &bytes);
+    workload_copy(workload, workload->activations, values, bytes);
 }
 
 Workload workload_place(const Group *group, uint8_t *arena, int offset, Random *random) {
+    g_assert(group->layouts->len <= MAX_LAYOUTS);
     const size_t in = (size_t)group->input_slices * slice_input_bytes(group);
-    const size_t out = output_room(group), shared = g_bytes_get_size(group->activations);
-    Workload workload = {.output = carve(group, &arena, out, offset, random)};
+    const size_t out = output_room(group);
+    Workload workload = {group, .output = carve(group, &arena, out, offset, random)};
     if (!group->gpu)
         memset(workload.output, 0, out);
-    workload.activations =
-        fill_with(group, carve(group, &arena, shared, offset, random), shared, group->activations);
-    for (guint i = 0; i < group->layouts->len; i++) {
-        const Layout *layout = &g_array_index(group->layouts, Layout, i);
-        const int own_offset = group->gpu && layout->like->repack ? 0 : offset;
-        workload.inputs[i] =
-            fill_with(group, carve(group, &arena, in, own_offset, random), in, layout->pattern);
+    workload.activations = carve(
+        group, &arena, g_bytes_get_size(group->activations[TIMED_ACTIVATIONS]), offset, random);
+    workload_use(&workload, TIMED_ACTIVATIONS);
+    for (int i = 0; i < (int)group->layouts->len; i++) {
+        const int own_offset = group->gpu && group_layout(group, i)->repacked ? 0 : offset;
+        workload.inputs[i] = carve(group, &arena, in, own_offset, random);
+        workload_restart(&workload, i, 0);
     }
     return workload;
 }
 
-Call workload_next(Workload *workload, const Group *group, int layout) {
-    const size_t in = (size_t)(workload->input_cursors[layout]++ % group->input_slices);
-    const size_t out = (size_t)(workload->output_cursor++ % group->output_slices);
+Call workload_peek(const Workload *workload, int layout, int64_t skipped) {
+    const Group *group = workload->group;
+    const size_t in = (size_t)((workload->input_cursors[layout] + skipped) % group->input_slices);
+    const size_t out = (size_t)((workload->output_cursor + skipped) % group->output_slices);
     return (Call){.n = group->n,
                   .rows = group->rows,
                   .input = workload->inputs[layout] + in * slice_input_bytes(group),
@@ -138,15 +96,41 @@ Call workload_next(Workload *workload, const Group *group, int layout) {
                   .output = workload->output + out * slice_output_bytes(group)};
 }
 
-void workload_refresh(const Workload *workload, const Group *group, int layout, int64_t slices,
-                      const Caches *caches) {
-    if (group->input_slices == 1 || group->bytes > last_level_bytes(caches) / 2)
-        return;
-    const size_t slice = slice_input_bytes(group), whole = (size_t)group->input_slices * slice;
-    // Reading on past them is what pushes them out of L2 again.
+Call workload_next(Workload *workload, int layout) {
+    const Call call = workload_peek(workload, layout, 0);
+    workload->input_cursors[layout]++;
+    workload->output_cursor++;
+    return call;
+}
+
+int64_t workload_origin(const Workload *workload, int layout, const Call *call) {
+    const Group *group = workload->group;
+    const ptrdiff_t bytes = (const uint8_t *)call->input - workload->inputs[layout];
+    return workload->origins[layout] +
+           bytes / (ptrdiff_t)slice_input_bytes(group) * call_weights(group);
+}
+
+// Going on past the slices is what pushes them out of L2 again. A cache that others contend for
+// keeps a line that is used twice, or is written, for longer than one that is read once.
+static void visit_ahead(volatile uint8_t *buffer, bool writes, size_t slice, int64_t count,
+                        int64_t cursor, int64_t slices, const Caches *caches) {
+    const size_t whole = (size_t)count * slice;
     const size_t bytes = MIN((size_t)slices * slice + 3 * caches->l2, whole);
-    const volatile uint8_t *input = workload->inputs[layout];
-    size_t at = (size_t)(workload->input_cursors[layout] % group->input_slices) * slice;
-    for (size_t done = 0; done < bytes; done += 64, at = at + 64 < whole ? at + 64 : 0)
-        (void)input[at];
+    for (int pass = 0; pass < 2; pass++) {
+        size_t at = (size_t)(cursor % count) * slice;
+        for (size_t done = 0; done < bytes; done += 64, at = at + 64 < whole ? at + 64 : 0)
+            if (writes)
+                buffer[at] = 0;
+            else
+                (void)buffer[at];
+    }
+}
+
+void workload_refresh(const Workload *workload, int layout, int64_t slices, const Caches *caches) {
+    const Group *group = workload->group;
+    visit_ahead(workload->inputs[layout], false, slice_input_bytes(group), group->input_slices,
+                workload->input_cursors[layout], slices, caches);
+    if (!op_multiplies(group->like->op))
+        visit_ahead(workload->output, true, slice_output_bytes(group), group->output_slices,
+                    workload->output_cursor, slices, caches);
 }

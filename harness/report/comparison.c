@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_NAMED = 5 };
+enum { MOST_NAMED = 5 }; // of the rows that fail nothing, and of the worst in a long table
 
 static const Change *change_at(const Comparison *comparison, guint index) {
     return &g_array_index(comparison->changes, Change, index);
@@ -50,17 +50,31 @@ static void add_readable_row(Table *table, const Change *change) {
                  change->detail ? change->detail : "");
 }
 
-typedef enum { NEWS = 1, UNCHANGED = 2 } Selection;
+static bool has_same_code(const Change *change) {
+    return g_strcmp0(change->detail, SAME_CODE) == 0;
+}
 
-static void print_rows(const Comparison *comparison, Selection selection, Style style, FILE *out) {
-    g_autoptr(Table) table = table_new("kernel,size,>before,>after,>change,>interval,verdict");
-    for (guint i = 0; i < comparison->changes->len; i++)
-        if (selection & (change_at(comparison, i)->fate == SAME ? UNCHANGED : NEWS))
-            add_readable_row(table, change_at(comparison, i));
-    if (table->cells->len) {
-        fputs(style == AS_MARKDOWN ? "\n" : "", out);
-        table_print(table, style, out);
+// Every failure, and a few more rows: what is news, or else what came nearest to failing. `rest`
+// gets the others.
+static Table *leading_rows(const Comparison *comparison, Table **rest) {
+    const char *columns = "kernel,size,>before,>after,>change,>interval,verdict";
+    Table *leading = table_new(columns);
+    *rest = table_new(columns);
+    const guint same = comparison_count(comparison, SAME);
+    const bool any_news = same < comparison->changes->len;
+    guint shown[FATE_COUNT] = {0};
+    for (guint i = 0; i < comparison->changes->len; i++) {
+        const Change *change = change_at(comparison, i);
+        const bool leads = change->fate <= SLOWER || (shown[change->fate]++ < MOST_NAMED &&
+                                                      !(change->fate == SAME && any_news));
+        if (!has_same_code(change))
+            add_readable_row(leads ? leading : *rest, change);
     }
+    return leading;
+}
+
+static guint row_count(const Table *table) {
+    return table->cells->len / table->columns->len;
 }
 
 static char *conclusion(const Comparison *comparison) {
@@ -91,33 +105,44 @@ static void print_worst(const Comparison *comparison, FILE *out) {
 
 static char *describe_drift(const Comparison *comparison) {
     return g_strdup_printf(
-        "Common change: %+.1f%% in time. It is put down to the machine, and each change leaves it "
-        "out. These runs could show a slowdown of %.0f%% in half of the rows, and of %.0f%% in "
-        "nine tenths.",
+        "Common change: %+.1f%% in time, which each row's change leaves out. These runs could show "
+        "a slowdown of %.0f%% in half of the rows, and of %.0f%% in nine tenths.",
         percent(comparison->common_change), ceil(100 * comparison->visible_in_half),
         ceil(100 * comparison->visible_in_most));
 }
 
-static bool any_too_noisy(const Comparison *comparison) {
+// The largest slowdown that an unsure row could hide; NAN if no such row was timed.
+static double most_hidden(const Comparison *comparison) {
+    double most = NAN;
     for (guint i = 0; i < comparison->changes->len; i++)
         if (change_at(comparison, i)->fate == UNSURE && !isnan(change_at(comparison, i)->change))
-            return true;
-    return false;
+            most = fmax(most, change_at(comparison, i)->high);
+    return most;
 }
 
 static void print_notes(const Comparison *comparison, Style style, FILE *out) {
-    if (!isnan(comparison->common_change)) {
+    const bool stored = !isnan(comparison->common_change);
+    if (stored) {
         g_autofree char *drift = describe_drift(comparison);
         print_paragraph(drift, style, out);
     }
     if (comparison->doubt)
         print_paragraph(comparison->doubt, style, out);
-    if (comparison->unchecked)
+    guint unchanged = 0;
+    for (guint i = 0; i < comparison->changes->len; i++)
+        unchanged += has_same_code(change_at(comparison, i));
+    if (unchanged)
         print_sentence(style, out,
-                       "Not checked: %u of the selected kernels, which this CPU lacks the features "
-                       "for, or --without masks.",
-                       comparison->unchecked);
-    if (any_too_noisy(comparison))
+                       "%u kernel%s the same code and constants: verified, and not timed.",
+                       unchanged, unchanged == 1 ? " has" : "s have");
+    if (comparison->gaps)
+        print_paragraph(comparison->gaps, style, out);
+    if (stored && !isnan(most_hidden(comparison)))
+        print_sentence(style, out,
+                       "Unsure means that drift between the runs could hide a slowdown past the "
+                       "threshold. Compare the builds instead, or give --threshold %.0f.",
+                       ceil(100 * most_hidden(comparison)));
+    else if (!isnan(most_hidden(comparison)))
         print_paragraph("Unsure means too noisy to judge. Try those kernels again with more "
                         "--seconds, or on a quieter machine.",
                         style, out);
@@ -126,24 +151,24 @@ static void print_notes(const Comparison *comparison, Style style, FILE *out) {
 static void print_for_people(const Comparison *comparison, Style style, FILE *out) {
     const char *units = "Times are picoseconds a weight, so a positive change is slower.";
     g_autofree char *verdict = conclusion(comparison);
-    if (style == AS_TEXT) {
-        print_rows(comparison, NEWS | UNCHANGED, style, out);
-        fputc('\n', out);
-        print_paragraph(units, style, out);
-        print_notes(comparison, style, out);
+    g_autoptr(Table) rest = NULL, leading = leading_rows(comparison, &rest);
+    if (style == AS_MARKDOWN)
         print_heading(verdict, style, out);
-        if (comparison->changes->len > 3 * MOST_NAMED)
-            print_worst(comparison, out);
-        return;
+    if (row_count(leading)) {
+        table_print(leading, style, out);
+        print_paragraph(units, style, out);
     }
-    print_heading(verdict, style, out);
-    fprintf(out, "%s\n", units);
+    if (style == AS_TEXT && row_count(rest))
+        print_sentence(style, out, "-o csv lists %u more row%s.", row_count(rest),
+                       row_count(rest) == 1 ? "" : "s");
     print_notes(comparison, style, out);
-    print_rows(comparison, NEWS, style, out);
-    if (comparison_count(comparison, SAME)) {
-        fprintf(out, "\n<details><summary>%u with no clear change</summary>\n",
-                comparison_count(comparison, SAME));
-        print_rows(comparison, UNCHANGED, style, out);
+    if (style == AS_TEXT) {
+        print_heading(verdict, style, out);
+        if (row_count(leading) > 4 * MOST_NAMED)
+            print_worst(comparison, out);
+    } else if (row_count(rest)) {
+        fprintf(out, "\n<details><summary>%u more</summary>\n\n", row_count(rest));
+        table_print(rest, style, out);
         fputs("\n</details>\n", out);
     }
 }
@@ -161,12 +186,13 @@ void print_comparison(const Comparison *comparison, Style style, FILE *out) {
         print_paragraph(verdict, AS_TEXT, stderr);
     } else if (style == AS_JSON) {
         json_auto_t *whole = json_pack(
-            "{s:i, s:o, s:o, s:o, s:o, s:s?, s:i, s:o}", "status", comparison_status(comparison),
-            "threshold_percent", json_percent(comparison->threshold), "common_change_percent",
-            json_percent(comparison->common_change), "visible_in_half_percent",
-            json_percent(comparison->visible_in_half), "visible_in_most_percent",
-            json_percent(comparison->visible_in_most), "doubt", comparison->doubt, "unchecked",
-            (int)comparison->unchecked, "results", table_to_json(table));
+            "{s:i, s:o, s:o, s:o, s:o, s:s?, s:i, s:s?, s:o}", "status",
+            comparison_status(comparison), "threshold_percent", json_percent(comparison->threshold),
+            "common_change_percent", json_percent(comparison->common_change),
+            "visible_in_half_percent", json_percent(comparison->visible_in_half),
+            "visible_in_most_percent", json_percent(comparison->visible_in_most), "doubt",
+            comparison->doubt, "unchecked", (int)comparison->unchecked, "not_covered",
+            comparison->gaps, "results", table_to_json(table));
         print_json(whole, out);
     } else {
         print_for_people(comparison, style, out);

@@ -36,8 +36,7 @@ char *describe_computer(const GPtrArray *computers, const Computer *computer) {
 }
 
 char *name_in_work(const Work *work, const Row *row) {
-    return work->several_formats ? g_strconcat(row->format, " ", row->variant, NULL)
-                                 : g_strdup(row->variant);
+    return name_of_row(row, work->several_formats);
 }
 
 char *title_of(const Work *work) {

@@ -40,11 +40,11 @@ static guint full_histories(const Overview *overview) {
     return MIN(overview->histories->len, MOST_FULL_HISTORIES);
 }
 
-static const char *first_caveat(const Computer *computer) {
-    const char *caveat = NULL;
-    for (guint r = 0; !caveat && r < computer->runs->len; r++)
-        caveat = caveat_in(run_rows(((const Stored *)computer->runs->pdata[r])->run));
-    return caveat;
+static char *first_caveats(const Computer *computer) {
+    char *caveats = NULL;
+    for (guint r = 0; !caveats && r < computer->runs->len; r++)
+        caveats = caveats_in(run_rows(((const Stored *)computer->runs->pdata[r])->run));
+    return caveats;
 }
 
 static void print_computers(const GPtrArray *computers, Style style, FILE *out) {
@@ -57,8 +57,9 @@ static void print_computers(const GPtrArray *computers, Style style, FILE *out) 
         else
             print_sentence(style, out, "%s; %u runs, %s to %s", name, computer->runs->len,
                            first->origin, latest->origin);
-        if (first_caveat(computer))
-            print_sentence(style, out, "In some of those figures: %s", first_caveat(computer));
+        g_autofree char *caveats = first_caveats(computer);
+        if (caveats)
+            print_sentence(style, out, "In some of those figures: %s", caveats);
         print_facts(latest->run, "wrong_kernels", "Wrong there, and so not ranked: ", style, out);
     }
     if (computers->len > MOST_COMPUTERS)

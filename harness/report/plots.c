@@ -50,10 +50,12 @@ static bool plot_ranking(Rows work, const char *machine, GError **error) {
     g_autofree char *subject = g_strconcat("speedup over ", baseline, NULL);
     g_autofree char *title = title_of_work(work.begin, subject);
     g_autofree char *name = figure_name("ranking", work.begin->family, work.begin->op);
-    const Captions captions = {title, machine,
-                               "Whiskers: 95% interval. In brackets: share of the ceiling, a bare "
-                               "loop on the same buffers.",
-                               caveat_in(work), 0};
+    g_autofree char *caveats = caveats_in(work);
+    const Captions captions = {
+        title, machine,
+        "Whiskers: 95% interval within this run. In brackets: share of the ceiling, a bare "
+        "loop on the same buffers.",
+        caveats, 0};
     return bars_finish(&bars, &captions, name, error);
 }
 
@@ -92,7 +94,8 @@ static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **
     g_autofree char *title = title_of_work(work.begin, "throughput by working set");
     plot_argument(&plot, "%s", title);
     plot_argument(&plot, "%s", machine);
-    plot_argument(&plot, "%s", caveat_in(work) ? caveat_in(work) : " ");
+    g_autofree char *caveats = caveats_in(work);
+    plot_argument(&plot, "%s", caveats ? caveats : " ");
     plot_argument(&plot, "%d", label_length);
     const json_t *caches =
         json_object_get(run->facts, strcmp(work.begin->isa, "cuda") == 0 ? "gpu" : "caches");
@@ -122,7 +125,7 @@ static void add_contender(Bars *bars, int panel, double line, const Row *row, co
     g_autofree char *rate = format_figure(row->gweights_per_s);
     g_autofree char *note =
         !rival ? g_strdup(rate)
-        : row->speedup_lo <= rival->speedup_hi && rival->speedup_lo <= row->speedup_hi
+        : row->rank == rival->rank
             ? g_strdup_printf("%s (tie)", rate)
             : g_strdup_printf("%s (%+.0f%%)", rate, 100 * (row->speedup / rival->speedup - 1));
     const double per_speedup = row->gweights_per_s / row->speedup;
@@ -172,8 +175,9 @@ static bool plot_versus(Rows family, const char *machine, GError **error) {
     g_autofree char *title =
         g_strdup_printf("%s against %s, for each instruction set", formats[0], formats[1]);
     g_autofree char *name = figure_name("versus", family.begin->family, NULL);
-    const Captions captions = {title, machine,
-                               "Billions of weights a second. Whiskers: 95% interval.", NULL, 0};
+    const Captions captions = {
+        title, machine, "Billions of weights a second. Whiskers: 95% interval within this run.",
+        NULL, 0};
     return bars_finish(&bars, &captions, name, error);
 }
 

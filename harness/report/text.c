@@ -18,11 +18,15 @@ char *format_figure(double value) {
     return g_strdup_printf("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
 }
 
+char *name_of_row(const Row *row, bool with_format) {
+    return g_strconcat(with_format ? row->format : "", with_format ? " " : "", row->variant,
+                       g_strcmp0(row->loop, SCALAR_LOOP) == 0 ? " (scalar)" : NULL, NULL);
+}
+
 char *short_name(Rows work, const Row *row) {
-    for (; work.begin < work.end; work.begin++)
-        if (work.begin->format != row->format)
-            return g_strconcat(row->format, " ", row->variant, NULL);
-    return g_strdup(row->variant);
+    while (work.begin < work.end && work.begin->format == row->format)
+        work.begin++;
+    return name_of_row(row, work.begin < work.end);
 }
 
 char *describe_machine(const Run *run) {
@@ -120,10 +124,27 @@ static void print_group(const Run *run, Rows group, Style style, FILE *out) {
     }
 }
 
-static void add_winner(Table *table, Rows group) {
+static bool is_over_scalar(Rows group) {
+    return row_is_scalar(find_row(group, group.begin->baseline));
+}
+
+typedef enum { NO_GROUP, SOME_GROUPS, EVERY_GROUP } Extent;
+
+static Extent over_scalar(const Run *run) {
+    bool any = false, all = true;
+    for (Rows rest = run_rows(run), group; take_group(&rest, &group);) {
+        any |= is_over_scalar(group);
+        all &= is_over_scalar(group);
+    }
+    return all ? EVERY_GROUP : any ? SOME_GROUPS : NO_GROUP;
+}
+
+static void add_winner(Table *table, Rows group, Extent scalar) {
     g_autofree char *name = short_name(group, group.begin);
+    g_autofree char *speedup = format_figure(group.begin->speedup);
     table_printf(table, "%s%s", name, row_ties(group, group.begin) ? " =" : "");
-    add_figure(table, group.begin->speedup, "x");
+    table_printf(table, "%s%sx", scalar == SOME_GROUPS && is_over_scalar(group) ? "*" : "",
+                 speedup);
 }
 
 // One line for each work, so that it fits a screen: the smallest size and the largest.
@@ -135,6 +156,7 @@ static void print_winners(const Run *run, Style style, FILE *out) {
         sizes_differ |= work.begin->size != smallest || work.end[-1].size != largest;
         several_sizes |= work.begin->size != work.end[-1].size;
     }
+    const Extent scalar = over_scalar(run);
     g_autoptr(Table) table = table_new("winners");
     const char *const sizes[] = {sizes_differ ? "the smallest set" : smallest,
                                  sizes_differ ? "the largest" : largest};
@@ -148,12 +170,16 @@ static void print_winners(const Run *run, Style style, FILE *out) {
         take_group(&work, &first);
         for (last = first; work.begin < work.end;)
             take_group(&work, &last);
-        add_winner(table, first);
+        add_winner(table, first, scalar);
         if (several_sizes)
-            add_winner(table, last);
+            add_winner(table, last, scalar);
     }
     fputc('\n', out);
     print_table(table, style, out);
+    if (scalar != NO_GROUP)
+        print_paragraph(scalar == EVERY_GROUP ? "These speedups are over scalar loops."
+                                              : "Those marked * are over a scalar loop.",
+                        style, out);
 }
 
 static char *describe_win(Rows group) {
@@ -169,9 +195,10 @@ static char *describe_win(Rows group) {
 static void print_headline(const Run *run, Style style, FILE *out) {
     g_autofree double *wins = g_new(double, run->rows->len);
     Rows rest = run_rows(run), group, best = {0};
-    guint groups = 0, gains = 0;
+    guint groups = 0, gains = 0, scalar = 0;
     while (take_group(&rest, &group)) {
         wins[groups++] = group.begin->speedup;
+        scalar += is_over_scalar(group);
         gains += find_row(group, group.begin->baseline)->rank != group.begin->rank;
         if (!best.begin || group.begin->speedup > best.begin->speedup)
             best = group;
@@ -183,8 +210,8 @@ static void print_headline(const Run *run, Style style, FILE *out) {
     g_autofree char *win = describe_win(best), *typical = format_figure(median(wins, groups));
     g_autofree char *tally =
         g_strdup_printf("A kernel beats the baseline in %u of %u groups, and the median winner is "
-                        "%sx as fast. The largest gain is in ",
-                        gains, groups, typical);
+                        "%sx as fast. In %u the baseline is a scalar loop. The largest gain is in ",
+                        gains, groups, typical, scalar);
     g_autofree char *text = g_strdup_printf("%s%s %s: %s.", groups > 1 ? tally : "",
                                             best.begin->family, best.begin->op, win);
     print_answer(text, style, out);
@@ -198,9 +225,17 @@ void print_facts(const Run *run, const char *key, const char *prefix, Style styl
 
 static void print_key(Style style, FILE *out) {
     print_paragraph(
-        "Gw/s is billions of weights a second. Speedups are over each group's baseline, with a 95% "
-        "interval; = marks a tie. Ceiling is the share of a bare loop's speed.",
+        "Gw/s is billions of weights a second. Speedups are over each group's baseline; = marks a "
+        "tie. Ceiling is the share of a bare loop's speed. An interval (95%) covers noise and "
+        "placement within this run. It does not cover drift between runs, which is largest beyond "
+        "L2.",
         style, out);
+}
+
+static void print_caveats(const Run *run, Style style, FILE *out) {
+    g_autofree char *caveats = caveats_in(run_rows(run));
+    if (caveats)
+        print_paragraph(caveats, style, out);
 }
 
 static void print_groups(const Run *run, Rows rest, Style style, FILE *out) {
@@ -247,8 +282,7 @@ static void print_document(const Run *run, Style style, FILE *out) {
     print_sentence(style, out, "%s; %s", machine, origin);
     print_headline(run, style, out);
     print_facts(run, "wrong_kernels", "Wrong, and so not ranked: ", style, out);
-    if (caveat_in(run_rows(run)))
-        print_paragraph(caveat_in(run_rows(run)), style, out);
+    print_caveats(run, style, out);
     print_winners(run, style, out);
     print_key(style, out);
     print_facts(run, "warnings", "", style, out);
@@ -265,8 +299,7 @@ static void print_for_terminal(const Run *run, FILE *out) {
     print_key(AS_TEXT, out);
     print_groups(run, run_rows(run), AS_TEXT, out);
     print_winners(run, AS_TEXT, out);
-    if (caveat_in(run_rows(run)))
-        print_paragraph(caveat_in(run_rows(run)), AS_TEXT, out);
+    print_caveats(run, AS_TEXT, out);
 }
 
 static void print_summary(const Run *run, Style style, FILE *out) {

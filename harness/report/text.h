@@ -27,3 +27,4 @@ void add_figure(Table *table, double value, const char *unit);
 
 // What tells a row from the others of its `work`: its variant, and its format if they have several.
 char *short_name(Rows work, const Row *row);
+char *name_of_row(const Row *row, bool with_format); // a peer's scalar loop is called one

@@ -36,6 +36,8 @@ static const Column fixed[] = {
     OPTIONAL(memset_gweights_per_s),
     OPTIONAL(multiply_gweights_per_s),
     OPTIONAL(repack_ns_per_weight),
+    OPTIONAL(loop),
+    OPTIONAL(values),
     OPTIONAL(caveat),
 };
 

@@ -7,13 +7,14 @@
 
 Comparison *comparison_new(double threshold) {
     Comparison *comparison = g_new(Comparison, 1);
-    *comparison =
-        (Comparison){g_array_new(false, false, sizeof(Change)), threshold, NAN, NAN, NAN, 0, NULL};
+    *comparison = (Comparison){
+        g_array_new(false, false, sizeof(Change)), threshold, NAN, NAN, NAN, 0, NULL, NULL};
     return comparison;
 }
 
 void comparison_free(Comparison *comparison) {
     g_array_unref(comparison->changes);
+    g_free(comparison->gaps);
     g_free(comparison->doubt);
     g_free(comparison);
 }
@@ -30,8 +31,12 @@ static int worst_first(const void *a, const void *b) {
     const Change *left = a, *right = b;
     if (left->fate != right->fate)
         return (int)left->fate - (int)right->fate;
-    const int by_change = (left->change < right->change) - (left->change > right->change);
-    return by_change ? by_change : strcmp(left->kernel, right->kernel);
+    // The largest gain leads those that are faster, and what was not timed comes last.
+    const double sign = left->fate == FASTER ? -1 : 1;
+    const double first = fmax(sign * left->change, -INFINITY),
+                 second = fmax(sign * right->change, -INFINITY);
+    return first != second ? (first < second) - (first > second)
+                           : strcmp(left->kernel, right->kernel);
 }
 
 void comparison_sort(Comparison *comparison) {

@@ -12,10 +12,12 @@ typedef enum {
     SAME,
     FASTER,
     WAS_WRONG, // and so there is no time to compare with
-    LEFT_OUT,  // of a stored run, by its options
+    LEFT_OUT,  // by the options of a stored run, or of the gate
     ADDED,
     FATE_COUNT,
 } Fate;
+
+#define SAME_CODE "same code" // the detail of a kernel that there was no need to time
 
 // Strings are interned. Changes are fractions of the time before, so that more is slower. NAN is
 // "not measured".
@@ -35,6 +37,7 @@ typedef struct {
     // slowdown that would have been called so in half of the rows, and in nine tenths.
     double common_change, visible_in_half, visible_in_most;
     guint unchecked; // kernels of the new build that cannot run here
+    char *gaps;      // a sentence on what two builds were not compared on, or NULL
     char *doubt;     // why the comparison as a whole says little, or NULL
 } Comparison;
 

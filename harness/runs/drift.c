@@ -125,25 +125,42 @@ static double spread_within_run(const Row *row) {
 }
 
 // The ceiling is the same code in both runs, so what moved it is the machine.
+static double ceiling_shift(const Match *match) {
+    return log(match->old->ceiling_gweights_per_s / match->new->ceiling_gweights_per_s);
+}
+
 static double ceiling_drift(const Match *match, double common) {
-    const double shift =
-        log(match->old->ceiling_gweights_per_s / match->new->ceiling_gweights_per_s);
+    const double shift = ceiling_shift(match);
     const double share = fmin(fmax(match->old->ceiling_share, match->new->ceiling_share), 1);
     return isnan(shift * share) ? 0 : fabs(shift - common) * share;
 }
 
+// To accuse one of hundreds of rows takes the whole allowance. To clear one takes half of it, which
+// is about a 95% interval, and is the interval that is shown.
 static Change judge(const Match *match, double common, double allowance, double threshold) {
-    const double shift = match->shift - common;
+    const double shift = match->shift - common, limit = log1p(threshold);
     return (Change){.kernel = match->new->kernel,
                     .size = match->new->size,
                     .before = 1 / match->old->gweights_per_s,
                     .after = 1 / match->new->gweights_per_s,
                     .change = expm1(shift),
-                    .low = expm1(shift - allowance),
-                    .high = expm1(shift + allowance),
-                    .fate = fabs(shift) - allowance <= log1p(threshold) ? SAME
-                            : shift > 0                                 ? SLOWER
-                                                                        : FASTER};
+                    .low = expm1(shift - allowance / 2),
+                    .high = expm1(shift + allowance / 2),
+                    .fate = shift - allowance > limit       ? SLOWER
+                            : -shift - allowance > limit    ? FASTER
+                            : shift + allowance / 2 > limit ? UNSURE
+                                                            : SAME};
+}
+
+// How much of the common change the bare loops did not share, and so the machine does not explain.
+static double unexplained_change(const GArray *matches) {
+    g_autofree double *values = g_new(double, matches->len);
+    for (guint i = 0; i < matches->len; i++) {
+        const Match *match = &g_array_index(matches, Match, i);
+        const double of_ceiling = ceiling_shift(match);
+        values[i] = match->shift - (isnan(of_ceiling) ? 0 : of_ceiling);
+    }
+    return expm1(median(values, matches->len));
 }
 
 static void judge_matches(Comparison *comparison, const GArray *matches) {
@@ -176,6 +193,11 @@ static void judge_matches(Comparison *comparison, const GArray *matches) {
     if (comparison->visible_in_half > fmax(worth_seeing, 2 * comparison->threshold))
         comparison->doubt = g_strdup("The kernels moved too differently between these runs to tell "
                                      "a change from noise. Compare the builds instead.");
+    else if (unexplained_change(matches) > comparison->threshold)
+        comparison->doubt =
+            g_strdup_printf("Most kernels slowed by %.0f%% more than the bare loops did, which may "
+                            "be a slowdown that they share. Compare the builds instead.",
+                            100 * unexplained_change(matches));
 }
 
 // Lists the old rows that the new run timed only in another way. Returns how many kernels have a

@@ -56,10 +56,10 @@ static int in_run_order(const void *a, const void *b) {
     const StoredRow *first = a, *second = b;
     const Row *left = &first->row, *right = &second->row;
     const int orders[] = {
-        strcmp(left->family, right->family), ORDER(first->op_order, second->op_order),
-        strcmp(left->op, right->op),         ORDER(left->bytes, right->bytes),
-        strcmp(left->size, right->size),     ORDER(right->speedup, left->speedup),
-        ORDER(left->rank, right->rank),
+        strcmp(left->family, right->family),  ORDER(first->op_order, second->op_order),
+        strcmp(left->op, right->op),          ORDER(left->bytes, right->bytes),
+        strcmp(left->size, right->size),      ORDER(left->rank, right->rank),
+        ORDER(right->speedup, left->speedup),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         if (orders[i])

@@ -76,11 +76,22 @@ const Row *find_row(Rows rows, const char *kernel) {
     return NULL;
 }
 
-const char *caveat_in(Rows rows) {
-    for (; rows.begin < rows.end; rows.begin++)
-        if (rows.begin->caveat)
-            return rows.begin->caveat;
-    return NULL;
+char *caveats_in(Rows rows) {
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (const char *last = NULL; rows.begin < rows.end; last = rows.begin++->caveat) {
+        if (!rows.begin->caveat || rows.begin->caveat == last)
+            continue;
+        g_auto(GStrv) sentences =
+            g_regex_split_simple("(?<=\\.) ", rows.begin->caveat, G_REGEX_RAW, 0);
+        for (char **sentence = sentences; *sentence; sentence++)
+            if (!strstr(all->str, *sentence))
+                g_string_append_printf(all, "%s%s", all->len ? " " : "", *sentence);
+    }
+    return all->len ? g_strdup(all->str) : NULL;
+}
+
+bool row_is_scalar(const Row *row) {
+    return strcmp(row->isa, "scalar") == 0 || g_strcmp0(row->loop, SCALAR_LOOP) == 0;
 }
 
 bool row_ties(Rows group, const Row *row) {

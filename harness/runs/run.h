@@ -7,11 +7,15 @@
 
 enum { RUN_FORMAT_VERSION = 1, MAX_EXTRA_EVENTS = 16 };
 
+#define SCALAR_LOOP "scalar"
+
 // One kernel at one size. Strings are interned, so equal ones are the same pointer. NAN is "not
 // measured".
 typedef struct {
     const char *kernel, *format, *op, *variant, *isa, *size, *family, *baseline, *ceiling;
     const char *caveat; // what a reader must know about this row's baseline, or NULL
+    const char *loop;   // SCALAR_LOOP for an outside kernel that is one, or NULL
+    const char *values; // "fresh" if each timed call had new ones, or NULL
     int64_t bytes, weights, threads, row_weights, rounds;
     int64_t rank; // kernels that tie have the same
     double ns_per_call, gweights_per_s, gb_per_s, speedup, speedup_lo, speedup_hi;
@@ -48,7 +52,8 @@ bool take_work(Rows *rest, Rows *taken);
 bool take_group(Rows *rest, Rows *taken);
 
 const Row *find_row(Rows rows, const char *kernel); // NULL if absent
-const char *caveat_in(Rows rows);                   // NULL if none has one
+char *caveats_in(Rows rows);                        // each sentence once; NULL if there is none
+bool row_is_scalar(const Row *row);
 bool row_ties(Rows group, const Row *row);
 
 // For a GHashTable of rows, by kernel and size.

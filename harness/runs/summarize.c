@@ -43,14 +43,21 @@ static double count_per_weight(const Group *group, guint index, int event) {
                : median_count_per_call(group, index, event) / (double)(group->n * group->rows);
 }
 
-// Reports name the CPU, so a GPU's rows have to say where they ran.
 static const char *caveat_of(const Group *group, const Kernel *kernel, const Limits *limits) {
-    if (!group->gpu)
-        return g_intern_string(kernel->caveat ? kernel->caveat : group_baseline(group)->caveat);
-    g_autofree char *caveat = g_strdup_printf(
-        "CUDA kernels ran on %s, where an empty launch takes %.1f microseconds.", group->gpu->name,
-        median_ns_per_call(group, limits->entrants[LAUNCH]) / 1000);
-    return g_intern_string(caveat);
+    const Kernel *baseline = group_baseline(group);
+    const char *of_source = kernel->caveat ? kernel->caveat : baseline->caveat;
+    g_autoptr(GString) text = g_string_new(of_source);
+    // Reports name the CPU, so a GPU's rows have to say where they ran.
+    if (group->gpu)
+        g_string_append_printf(
+            text, " CUDA kernels ran on %s, where an empty launch takes %.1f microseconds.",
+            group->gpu->name, median_ns_per_call(group, limits->entrants[LAUNCH]) / 1000);
+    if (baseline->is_scalar_peer)
+        g_string_append_printf(text, " %s (scalar) is a scalar loop, with no hand-written SIMD.",
+                               baseline->variant);
+    if (group->caveat)
+        g_string_append_printf(text, " %s", group->caveat);
+    return text->len ? g_intern_string(g_strchug(text->str)) : NULL;
 }
 
 static Row row_of(const Group *group, guint index, const Limits *limits, const Counters *counters) {
@@ -69,6 +76,8 @@ static Row row_of(const Group *group, guint index, const Limits *limits, const C
         .baseline = g_intern_string(group_baseline(group)->name),
         .ceiling = bounded ? g_intern_string(probe_name(limits->ceiling)) : NULL,
         .caveat = caveat_of(group, kernel, limits),
+        .loop = kernel->is_scalar_peer ? g_intern_string(SCALAR_LOOP) : NULL,
+        .values = group_entrant(group, index)->learns ? g_intern_string("fresh") : NULL,
         .bytes = (int64_t)group->bytes,
         .weights = group->weights,
         .threads = group->threads,
@@ -97,33 +106,48 @@ static Row row_of(const Group *group, guint index, const Limits *limits, const C
     return row;
 }
 
-static int fastest_first(const void *a, const void *b) {
-    const double left = ((const Row *)a)->speedup, right = ((const Row *)b)->speedup;
-    return (left < right) - (left > right);
+void rank_kernels(const Group *group, guint count, int64_t *ranks) {
+    g_autofree guint *order = g_new(guint, count);
+    for (guint next = 0, place; next < count; order[place] = next++)
+        for (place = next; place > 0 && paired_speedup(group, next, order[place - 1]).value > 1;
+             place--)
+            order[place] = order[place - 1];
+    for (guint place = 0, leader = 0; place < count; place++) {
+        for (guint ahead = leader; ahead < place; ahead++) {
+            const Estimate lead = paired_speedup(group, order[ahead], order[place]);
+            if (lead.low > 1 || lead.high < 1)
+                leader = ahead = place;
+        }
+        ranks[order[place]] = leader + 1;
+    }
 }
 
-void rank_rows(Row *rows, size_t count) {
-    qsort(rows, count, sizeof *rows, fastest_first);
-    for (size_t i = 0, leader = 0; i < count; i++) {
-        if (rows[i].speedup_hi < rows[leader].speedup_lo)
-            leader = i;
-        rows[i].rank = (int64_t)leader + 1;
+static int best_first(const void *a, const void *b) {
+    const Row *left = a, *right = b;
+    return left->rank != right->rank ? ORDER(left->rank, right->rank)
+                                     : ORDER(right->speedup, left->speedup);
+}
+
+static void add_rows(Run *run, const Group *group, const Counters *counters) {
+    const Limits limits = limits_of(group);
+    guint count = 0;
+    while (group_entrant(group, count)->kernel)
+        count++;
+    g_autofree int64_t *ranks = g_new0(int64_t, count);
+    rank_kernels(group, count, ranks);
+    for (guint i = 0; i < count; i++) {
+        Row row = row_of(group, i, &limits, counters);
+        row.rank = ranks[i];
+        g_array_append_val(run->rows, row);
     }
+    qsort(&g_array_index(run->rows, Row, run->rows->len - count), count, sizeof(Row), best_first);
 }
 
 Run *summarize(const GPtrArray *groups, const Counters *counters, json_t *facts) {
     Run *run = g_new(Run, 1);
     *run = (Run){facts, g_array_new(false, false, sizeof(Row))};
-    for (guint g = 0; g < groups->len; g++) {
-        const Group *group = groups->pdata[g];
-        const Limits limits = limits_of(group);
-        const guint first = run->rows->len;
-        for (guint i = 0; group_entrant(group, i)->kernel; i++) {
-            const Row row = row_of(group, i, &limits, counters);
-            g_array_append_val(run->rows, row);
-        }
-        rank_rows(&g_array_index(run->rows, Row, first), run->rows->len - first);
-    }
+    for (guint g = 0; g < groups->len; g++)
+        add_rows(run, groups->pdata[g], counters);
     return run;
 }
 

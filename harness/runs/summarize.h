@@ -9,6 +9,6 @@ Run *summarize(const GPtrArray *groups, const Counters *counters, json_t *facts)
 
 Table *samples_table(const GPtrArray *groups, const Counters *counters); // samples.csv
 
-// Sorts a group's rows, fastest first. One whose interval reaches that of a tie's leader joins the
-// tie.
-void rank_rows(Row *rows, size_t count);
+// Ranks a group's kernels, which lead its entrants, by their rounds against each other. Those that
+// tie share a rank, and none of them is clearly faster than another.
+void rank_kernels(const Group *group, guint count, int64_t *ranks);

@@ -135,6 +135,12 @@ static bool has_format(const void *context) {
             ggml->cpu_traits(format->gguf_type)->activation_type == format->activations->gguf_type);
 }
 
+// libggml-base is scalar C for any CPU, whatever a compiler has made of it.
+static bool is_portable(const void *function) {
+    Dl_info file;
+    return dladdr(function, &file) && strstr(file.dli_fname, "libggml-base");
+}
+
 static void add_kernels(Catalog *catalog, const Ggml *ggml, const char *caveat) {
     const pb_format *format = ggml->format;
     const CpuTraits *cpu = ggml->cpu_traits(format->gguf_type);
@@ -150,6 +156,7 @@ static void add_kernels(Catalog *catalog, const Ggml *ggml, const char *caveat) 
         kernel = kernel_new(format, op, GGML_VARIANT, GGML_VARIANT, functions[op]);
         kernel.row_by_row = op == PB_GEMV;
         kernel.deviation = op == PB_QUANTIZE ? ggml_deviation(format) : NULL;
+        kernel.is_scalar_peer = is_portable(functions[op].address);
         kernel.caveat = caveat;
         catalog_add(catalog, &kernel);
     }

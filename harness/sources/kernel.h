@@ -25,9 +25,10 @@ typedef struct {
     pb_features needs;
     pb_function function;
     pb_repack_fn *repack;
-    bool row_by_row;  // a gemv whose function is a dot
-    bool relocatable; // a fresh copy of its library needs no setting up
-    int row_multiple; // a gemv that takes only such row counts; else 1
+    bool row_by_row;     // a gemv whose function is a dot
+    bool relocatable;    // a fresh copy of its library needs no setting up
+    int row_multiple;    // a gemv that takes only such row counts; else 1
+    bool is_scalar_peer; // an outside kernel whose loop is scalar
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
     // Both NULL on the CPU. A kernel on a GPU has no `function`, and is not for kernel_call.
@@ -54,6 +55,10 @@ static inline bool op_multiplies(pb_op op) {
 
 static inline bool op_encodes(pb_op op) {
     return op == PB_PACK || op == PB_QUANTIZE;
+}
+
+static inline bool op_expands(pb_op op) {
+    return op == PB_UNPACK || op == PB_DEQUANT;
 }
 
 // Bytes for one row of n weights.

@@ -5,5 +5,9 @@
 
 #define USER_ISA "user"
 
+static inline bool kernel_is_users(const Kernel *kernel) {
+    return strcmp(kernel->isa, USER_ISA) == 0;
+}
+
 // `spec` is FORMAT/OP=FILE:SYMBOL.
 void catalog_add_user_kernel(Catalog *catalog, const char *spec);

@@ -8,22 +8,87 @@ load altered_build
 build=$(dirname "$PACKBENCH")
 old=$build/libpackbench.so
 divmod=base3/unpack/scalar_divmod
-coarsely=('base3/unpack/scalar_*' --size l1 --seconds 0.02 --threshold 50)
+scalars=('base3/unpack/scalar_*' --size l1 --seconds 0.02)
+coarsely=("${scalars[@]}" --threshold 50)
+gemv=tq2_0/gemv/scalar_shift
+as_gemv=("-DKERNEL=pb_${gemv//\//_}" -DOP=gemv)
 
-# Usage: gate STATUS OLD NEW [ARGUMENT...]
+# Usage: gate STATUS OLD NEW
 gate() {
-    exits "$1" packbench compare "$2" "$3" "${coarsely[@]}" -o json "${@:4}"
+    exits "$1" packbench compare "$2" "$3" "${coarsely[@]}" -o json
+}
+
+# Usage: slower_at SIZES PATTERN ALTERATION... With the default sizes.
+slower_at() {
+    altered_build "$build" new.so "${@:3}"
+    exits 3 packbench compare "$old" new.so "$2" --seconds 0.01 --threshold 100 -o json
+    satisfies "[.results[] | select(.verdict == \"slower\").size] | sort == $1"
 }
 
 verdicts_are() {
     satisfies "[.results[] | select(.verdict != \"same\") | .kernel + \" \" + .verdict] == $1"
 }
 
-@test "an unchanged build passes" {
+@test "a kernel is timed only if its code changed, and a pass is a few lines" {
     altered_build "$build" new.so
     gate 0 "$old" new.so
     satisfies '.status == 0 and (.results | length == 3 and all(.verdict == "same"))'
-    satisfies '.results | all(.change_lo_percent <= .change_percent and .change_percent <= .change_hi_percent)'
+    satisfies ".results[0] | .kernel == \"$divmod\" and .change_lo_percent <= .change_percent and .change_percent <= .change_hi_percent"
+    satisfies '.results[1:] | all(.detail == "same code" and .change_percent == null)'
+    exits 0 packbench compare "$old" "$old" trit
+    holds "$output" "have the same code and constants"
+    holds "$output" "Not covered: "
+    ((${#lines[@]} <= 4))
+}
+
+@test "moved code and moved constants count as the same, and a changed constant does not" {
+    [[ $build != */sanitized ]] || skip "a sanitizer's own tables name every neighbour"
+    printf 'const char padding[4136] = {1};\nint moves(int x) { return 3 * x; }\n' >moves.c
+    altered_build "$build" moved.so moves.c
+    exits 0 packbench compare "$old" moved.so --size l1 --seconds 0.01 --threshold 1000 -o json
+    satisfies "[.results[] | select(.detail != \"same code\").kernel] == [\"$divmod\"]"
+    altered_build "$build" other.so moves.c -DKERNEL=pb_fixed3_unpack_scalar_mulshift -DOP=unpack
+    altered_build "$build" table.so moves.c -DKERNEL=pb_fixed3_unpack_scalar_mulshift -DOP=unpack -DDELAY=5000
+    exits 3 packbench compare other.so table.so fixed3/unpack/scalar_mulshift --size 100 --seconds 0.01 --threshold 100
+}
+
+@test "without objdump every kernel is timed" {
+    exits 0 env PATH=/nowhere "$PACKBENCH" compare "$old" "$old" "${scalars[@]}" --threshold 1000 -o json
+    satisfies '.results | length == 3 and all(.change_percent != null)'
+    holds "$stderr" "install binutils"
+}
+
+@test "by default the gate sees DRAM, short rows and two threads" {
+    local threads=
+    (($(nproc) == 1)) || threads='"2 threads",'
+    slower_at "[$threads \"64x256\", \"dram\", \"l1\", \"l2\"]" "$gemv" "${as_gemv[@]}" -DEXTRA_PERCENT=600
+    slower_at '["64x256"]' "$gemv" "${as_gemv[@]}" -DEXTRA_PERCENT=600 -DBELOW_WEIGHTS=2048
+}
+
+@test "the gate sees what only a second thread feels" {
+    (($(nproc) > 1)) || skip "this process has one CPU"
+    slower_at '["2 threads"]' "$gemv" "${as_gemv[@]}" -DEXTRA_PERCENT=600 -DIF_SHARED
+}
+
+@test "the gate sees a slower repack" {
+    local kernel
+    kernel=$(packbench list 'tq2_0/gemv/*_repack' -o csv | sed -n 's/,yes,.*//p' | sed -n 1p)
+    [[ $kernel ]] || skip "this CPU runs no repacked gemv"
+    slower_at '["repack"]' "$kernel" "-DKERNEL=pb_${kernel//\//_}" -DOP=gemv -DEXTRA_PERCENT=600 -DIN_REPACK
+}
+
+@test "the gate sees the library prefer a slower kernel" {
+    altered_build "$build" new.so -DKERNEL=pb_base3_unpack_scalar_divide -DOP=unpack -DPREFERRED -Wl,--wrap=pb_preferred
+    exits 3 packbench compare "$old" new.so base3/unpack/scalar_divide --size l1 --threshold 20 -o json
+    verdicts_are '["base3/unpack/(preferred) slower"]'
+    satisfies '.results[0].detail | endswith("now scalar_divide")'
+}
+
+@test "a kernel that skips work only in the timed call is wrong, not faster" {
+    altered_build "$build" new.so -DSTOPS_AT=700000
+    exits 1 packbench compare "$old" new.so "$divmod" --size 1000K -o json
+    verdicts_are "[\"$divmod wrong\"]"
+    exits 1 bash -c "$(sed -n 's/^ *replay: //p' <<<"$stderr")"
 }
 
 @test "a slower kernel is retimed, named first, and fails; the other way round it is faster" {
@@ -34,7 +99,7 @@ verdicts_are() {
     satisfies '.results[0] | .verdict == "slower" and .after_ns_per_weight > 2 * .before_ns_per_weight'
     gate 0 new.so "$old"
     verdicts_are "[\"$divmod faster\"]"
-    gate 0 "$old" new.so --threshold 900%
+    exits 0 packbench compare "$old" new.so "${scalars[@]}" --threshold 900%
 }
 
 @test "a regression fails however many suspects there are" {
@@ -43,15 +108,15 @@ verdicts_are() {
     satisfies '.results | length == 70 and all(.verdict == "slower")'
 }
 
-@test "kernels that cannot run here are counted as not checked" {
+@test "kernels that cannot run here are counted as not covered" {
     exits 0 packbench compare "$old" "$old" "$divmod" 'base3/unpack/auto*' --without auto --size l1 \
         --threshold 1000 -o md
-    [[ $output =~ Not\ checked:\ [12]\ of\ the\ selected ]]
+    [[ $output =~ Not\ covered:\ [12]\ kernels?\ that\ cannot\ run ]]
 }
 
 @test "Markdown leads with the conclusion, and folds away what did not change" {
     altered_build "$build" new.so -DEXTRA_PERCENT=400
-    gate 3 "$old" new.so -o md
+    exits 3 env PATH=/nowhere "$PACKBENCH" compare "$old" new.so "${coarsely[@]}" -o md
     [[ ${lines[0]} == '## Failed: 1 slower, 2 same (threshold 50%)' ]]
     holds "${output%%<details>*}" "| $divmod | l1 |"
     holds "${output##*<details>}" "| base3/unpack/scalar_lut | l1 |"
@@ -105,30 +170,46 @@ verdicts_are() {
     refuses "two builds" compare "$old"
     refuses "no kernel of either build matches 'q9'" compare "$old" "$old" q9
     refuses "--threshold 2,5" compare "$old" "$old" --threshold 2,5
-    refuses "too small" compare "$old" "$old" --size 1
+    altered_build "$build" new.so
+    refuses "too small" compare "$old" new.so --size 1
 }
 
 reference=$tests/../../results/reference-zen3
 
-# Usage: derive FOLDER AWK-PROGRAM [JQ-FILTER]. In the program, rate is the column of speeds.
+# Usage: derive FOLDER AWK-PROGRAM [JQ-FILTER]. In the program, rate and ceiling are columns.
 derive() {
     mkdir "$1"
-    awk -F, -v OFS=, "NR == 1 { for (i = 1; i <= NF; i++) if (\$i == \"gweights_per_s\") rate = i }
+    awk -F, -v OFS=, "NR == 1 { for (i = 1; i <= NF; i++) at[\$i] = i
+        rate = at[\"gweights_per_s\"]; ceiling = at[\"ceiling_gweights_per_s\"] }
         NR > 1 { $2 } 1" "$reference/summary.csv" >"$1/summary.csv"
     jq "${3:-.}" "$reference/run.json" >"$1/run.json"
 }
 
 @test "stored runs: a change that all kernels share is reported apart, and one kernel's is caught" {
     # shellcheck disable=SC2016 # awk's variables
-    derive new '$rate /= $1 == "tq1_0/dot/avx2_mulshift" ? 1.2 * 1.3 : 1.2'
+    derive new '$ceiling /= 1.2; $rate /= $1 == "tq1_0/dot/avx2_mulshift" ? 1.2 * 1.3 : 1.2'
     exits 3 packbench compare "$reference" new -o json
     satisfies '.common_change_percent | round == 20'
-    satisfies '[.results[] | select(.verdict != "same") | .kernel] | unique == ["tq1_0/dot/avx2_mulshift"]'
+    satisfies '[.results[] | select(.verdict == "slower") | .kernel] | unique == ["tq1_0/dot/avx2_mulshift"]'
     satisfies '.results[0] | .verdict == "slower" and (.change_percent | round == 30)'
-    exits 0 packbench compare "$reference" new q4
+    exits 0 packbench compare "$reference" new q4 --threshold 50
     holds "$output" "Common change: +20.0%"
     holds "$output" "could show a slowdown of"
     lacks "$output" tq1_0
+}
+
+@test "stored runs never pass at a threshold that they could not have seen" {
+    # shellcheck disable=SC2016 # awk's variables
+    derive new 'if ($4 == "ggml") $rate /= 1.075'
+    exits 4 packbench compare "$reference" new '*/ggml'
+    holds "$output" "Cannot tell"
+    ((${#lines[@]} < 20))
+    [[ $(tr '\n' ' ' <<<"$output") =~ --threshold\ ([0-9]+) ]]
+    exits 0 packbench compare "$reference" new '*/ggml' --threshold "${BASH_REMATCH[1]}"
+    # shellcheck disable=SC2016 # awk's variables
+    derive all '$rate /= 1.8'
+    exits 4 packbench compare "$reference" all --threshold 50
+    holds "$output" "a slowdown that they share"
 }
 
 @test "stored runs from different CPUs cannot be compared" {
@@ -157,11 +238,11 @@ derive() {
 @test "stored runs: rows that were timed in another way are listed, and never pass unseen" {
     # shellcheck disable=SC2016 # awk's variables
     derive fewer 'if ($6 == "l2") next' 'del(.rows)'
-    exits 0 packbench compare "$reference" fewer -o json
+    exits 0 packbench compare "$reference" fewer --threshold 50 -o json
     satisfies '[.results[] | select(.verdict != "same") | [.size, .verdict]] | unique == [["l2", "left out"]]'
     # shellcheck disable=SC2016 # awk's variables
     derive threaded 'if ($3 == "gemv") $9 = 2'
-    exits 4 packbench compare "$reference" threaded '*/gemv' -o json
+    exits 4 packbench compare "$reference" threaded '*/gemv' --threshold 50 -o json
     satisfies '.results | length > 0 and all(.verdict == "unsure" and (.detail | test("threads")))'
     derive shifted '' '.offset = 4'
     exits 4 packbench compare "$reference" shifted

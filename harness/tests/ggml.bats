@@ -23,7 +23,7 @@ build_mock() {
     build_mock
     timed q4_0/dot/scalar_bias tq2_0/dot/scalar_shift --ggml ggml -o json
     satisfies '.results | map(.baseline) | unique == ["q4_0/dot/ggml", "tq2_0/dot/scalar_shift"]'
-    satisfies '.run.sources.ggml.version == "0.0.mock" and (.results | all(.caveat == null))'
+    satisfies '.run.sources.ggml.version == "0.0.mock"'
     lacks "$stderr" "built without"
 }
 
@@ -56,6 +56,7 @@ build_mock() {
     build_mock -DWRONG_DOT
     exits 1 packbench run q4_0/dot/scalar_bias --ggml "$library" "${quickly[@]}" -o json
     satisfies '.results | map(.kernel, .baseline) | unique == ["q4_0/dot/scalar_bias"]'
+    satisfies '.results | all(.caveat == "q4_0/dot/ggml is wrong, so speedups are over q4_0/dot/scalar_bias instead.")'
     holds "$stderr" "verify q4_0/dot/ggml --seed 1 --ggml $library"
 }
 
@@ -82,4 +83,27 @@ build_mock() {
     build_mock
     timed q4_0/dot/scalar_bias --kernel "q4_0/dot=$library:ggml_vec_dot_q4_0_q8_0" -o json
     satisfies '.results | any(.variant == "ggml_vec_dot_q4_0_q8_0")'
+}
+
+@test "a speedup over a peer's scalar loop says so in every output" {
+    build_mock
+    timed q4_0/dot/scalar_bias --ggml "$library" --dir out
+    holds "$output" "ggml (scalar)"
+    local file
+    for file in out/{report.md,report.html,summary.csv,*.svg}; do
+        holds "$(<"$file")" "ggml (scalar) is a scalar loop"
+    done
+    exits 0 packbench export out
+    holds "$output" "is a scalar loop"
+}
+
+@test "a peer's SIMD loop is not called scalar" {
+    [[ ! ${ASAN_OPTIONS-} ]] || skip "a sanitizer's checks are scalar code"
+    local simd
+    simd=$(packbench list 'q4_0/dot/[an]??[2n]_bias' -o csv)
+    simd=$(sed -n 's|^\(.*\),yes,.*|pb_\1|p' <<<"$simd" | tr / _)
+    [[ $simd ]] || skip "this CPU has no SIMD"
+    timed q4_0/dot/scalar_bias --kernel "q4_0/dot=${PACKBENCH%/*}/libpackbench.so:$simd" --baseline "$simd" -o json
+    satisfies '.results | length == 2 and all(.loop == null and .caveat == null)'
+    lacks "$stderr" "Cannot tell"
 }

@@ -152,6 +152,15 @@ C
     run -1 grep -r private out
 }
 
+@test "a user's kernel for a format that the model lacks is not dropped in silence" {
+    write_mixed_model m.gguf
+    local mine=tq1_0/dot=$BATS_TEST_DIRNAME/../examples/my_dot.c:my_dot
+    run -2 "$packbench" run tq2_0/dot --kernel "$mine" --model m.gguf
+    [[ $output == *"the model has no tq1_0 tensor to time tq1_0/dot/my_dot on"* ]]
+    run -0 "$packbench" verify tq1_0/dot/my_dot --kernel "$mine" --model m.gguf
+    [[ $output == *"whose format the model lacks"* ]]
+}
+
 @test "rows longer than a kernel must handle are cut evenly" {
     write_gguf m.gguf long 35 $((3 * 65536 + 768)) $((771 * 66))
     run -0 "$packbench" run tq2_0/dot/scalar_shift --model m.gguf --seconds 0.01 --dir out

@@ -51,20 +51,36 @@ TEST(a_speedup_pairs_each_round_whatever_its_order_and_calls) {
     assert_true(isnan(median_count_per_call(&group, 0, INSTRUCTIONS)));
 }
 
-static Row row_between(double low, double high) {
-    return (Row){.speedup = (low + high) / 2, .speedup_lo = low, .speedup_hi = high};
+// `times` has each kernel's in the first process, then in the second, and so on.
+static void assert_ranks(guint kernels, const double *times, const int64_t *expected) {
+    g_autoptr(GArray) entrants = g_array_new(false, true, sizeof(Entrant));
+    g_autoptr(GArray) samples = g_array_new(false, true, sizeof(Sample));
+    for (int i = 0; i < PROCESSES * (int)kernels; i++)
+        g_array_append_vals(samples,
+                            &(Sample){.entrant = i % (int)kernels,
+                                      .process = i / (int)kernels,
+                                      .calls = 1,
+                                      .ns = times[i]},
+                            1);
+    int64_t ranks[4];
+    rank_kernels(&(Group){.entrants = g_array_set_size(entrants, kernels), .samples = samples},
+                 kernels, ranks);
+    assert_memory_equal(ranks, expected, kernels * sizeof *ranks);
 }
 
-TEST(overlapping_intervals_tie_but_ties_do_not_chain) {
-    Row rows[] = {row_between(1, 1), row_between(6, 8), row_between(9, 11), row_between(7, 9)};
-    const double speedups[] = {10, 8, 7, 1};
-    const int ranks[] = {1, 1, 3, 4};
-    rank_rows(rows, 4);
-    for (int i = 0; i < 4; i++) {
-        assert_exactly(rows[i].speedup, speedups[i]);
-        assert_int_equal(rows[i].rank, ranks[i]);
-        assert_int_equal(row_ties((Rows){rows, rows + 4}, &rows[i]), i < 2);
-    }
+TEST(a_noisy_baseline_makes_no_tie_between_the_others) {
+    double times[PROCESSES * 4];
+    for (int p = 0; p < PROCESSES; p++)
+        memcpy(times + 4 * p, (double[]){100 + 100 * p, 8.5, 3.8, 8}, 4 * sizeof *times);
+    assert_ranks(4, times, (int64_t[]){4, 3, 1, 2});
+}
+
+TEST(ties_do_not_chain) {
+    double times[PROCESSES * 3];
+    for (int p = 0; p < PROCESSES; p++)
+        memcpy(times + 3 * p, (double[]){10, (double[]){9, 10.5, 12}[p % 3], 11},
+               3 * sizeof *times);
+    assert_ranks(3, times, (int64_t[]){1, 1, 3});
 }
 
 static void assert_prints(const char *text, double number, Style style, const char *expected) {
@@ -125,7 +141,8 @@ int main(void) {
         cmocka_unit_test(the_interval_of_nine_processes_drops_one_at_each_end),
         cmocka_unit_test(many_rounds_in_few_processes_do_not_narrow_the_interval),
         cmocka_unit_test(a_speedup_pairs_each_round_whatever_its_order_and_calls),
-        cmocka_unit_test(overlapping_intervals_tie_but_ties_do_not_chain),
+        cmocka_unit_test(a_noisy_baseline_makes_no_tie_between_the_others),
+        cmocka_unit_test(ties_do_not_chain),
         cmocka_unit_test(csv_quotes_commas_quotes_and_line_breaks),
         cmocka_unit_test(csv_defuses_formulas_but_not_negative_numbers),
         cmocka_unit_test(what_was_not_measured_is_empty),

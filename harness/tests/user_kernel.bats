@@ -39,8 +39,9 @@ rival=q4_0/dot/scalar_bias
 
 @test "a kernel that crashes only while it is timed fails alone" {
     exits 1 packbench run "$rival" --kernel "$mine:crashing_late" --row 3200 "${quickly[@]}" -o json
-    holds "$stderr" "crashed or hung while it was being timed"
+    holds "$stderr" "crashed while it was being timed"
     satisfies '.results | map(.variant) == ["scalar_bias"]'
+    exits 1 bash -c "$(sed -n 's/^ *replay: //p' <<<"$stderr")"
 }
 
 @test "what a kernel prints stays out of standard output" {

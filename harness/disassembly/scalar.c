@@ -1,0 +1,26 @@
+#include "disassembly/scalar.h"
+
+#include "disassembly/listing.h"
+
+// No SIMD loop takes so many instructions for a weight, and each step costs microseconds.
+enum { WEIGHTS = 512, SURELY_SCALAR = 5 };
+
+// On x86 a scalar float is in an xmm register too, so there the mnemonic must be a packed one.
+static const char vector_instruction[] =
+    "%[yz]mm|^v?p\\w+ .*%xmm|^v?(?!mova|xor|and|or)\\w+(ps|pd|dq[au]?) "
+    "|\\b[vz]\\d+\\.|^(ld|st)\\w+ q\\d";
+
+bool runs_scalar_loop(const Kernel *kernel, const Conditions *conditions, GError **error) {
+    Kernel traced = *kernel;
+    traced.op = kernel->row_by_row ? PB_DOT : kernel->op;
+    const int rows = traced.op == PB_GEMV ? PB_TILE_ROWS : 1;
+    const int64_t n = MAX(WEIGHTS / rows, kernel->format->block_weights);
+    g_auto(Trace) trace = {0};
+    if (!trace_call(&traced, conditions, n, SURELY_SCALAR * (int)n * rows, &trace, error))
+        return false;
+    if (trace.cut_short || trace.instructions < trace.weights)
+        return trace.cut_short;
+    g_autoptr(Listing) listing = listing_new(&traced, &trace, error);
+    return listing &&
+           trace.instructions - listing_count_runs(listing, vector_instruction) >= trace.weights;
+}

@@ -1,0 +1,38 @@
+#include "gate/coverage.h"
+
+enum { SHORT_ROW = 256, SHORT_ROWS = 2 * PB_TILE_ROWS };
+
+static bool adds_two_threads(const Coverage *coverage) {
+    return !coverage->chosen && coverage->conditions->threads == 1 && coverage->cpus > 1;
+}
+
+GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair) {
+    const Conditions *conditions = coverage->conditions;
+    const pb_op op = pair->new->op;
+    if (pair->of_repacks) {
+        const Size repack = {"repack", .rows = PB_TILE_ROWS, .row_weights = conditions->row_weights,
+                             .repacks = true};
+        return g_array_append_val(g_array_new(false, false, sizeof(Size)), repack);
+    }
+    if (coverage->chosen)
+        return g_array_copy((GArray *)(uintptr_t)coverage->chosen);
+    GArray *sizes = sizes_parse("l1,l2,dram", &conditions->caches);
+    g_autoptr(GArray) short_rows = sizes_of_shape(op_multiplies(op) ? SHORT_ROWS : 1, SHORT_ROW);
+    g_array_append_vals(sizes, short_rows->data, 1);
+    if (op == PB_GEMV && adds_two_threads(coverage))
+        g_array_append_vals(
+            sizes, &(Size){"2 threads", conditions->caches.l2, .named = true, .threads = 2}, 1);
+    return sizes;
+}
+
+char *coverage_gaps(const Coverage *coverage, guint unchecked) {
+    GString *gaps = g_string_new("Not covered: ");
+    if (unchecked)
+        g_string_append_printf(gaps, "%u kernel%s that cannot run here, ", unchecked,
+                               unchecked == 1 ? "" : "s");
+    g_string_append(gaps, "CUDA, packbench.h's checks, ");
+    if (!adds_two_threads(coverage) && coverage->conditions->threads == 1)
+        g_string_append(gaps, "threads, ");
+    g_string_append(gaps, coverage->chosen ? "other sizes." : "l3.");
+    return g_string_free(gaps, false);
+}

@@ -1,0 +1,16 @@
+// The sizes that the gate times a pair at, and what that leaves out.
+#pragma once
+
+#include "gate/pairs.h"
+#include "measure/group.h"
+
+typedef struct {
+    const GArray *chosen; // the user's sizes, or NULL for the usual ones
+    const Conditions *conditions;
+    guint cpus; // that may be used
+} Coverage;
+
+GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair);
+
+// In one sentence. `unchecked` kernels cannot run here.
+char *coverage_gaps(const Coverage *coverage, guint unchecked);

@@ -1,0 +1,208 @@
+#include "measure/values.h"
+
+#include "inputs/generate.h"
+#include "platform/clock.h"
+#include "platform/process.h"
+#include "verify/oracle.h"
+
+#include <math.h>
+#include <reference.h>
+
+// A predictor can learn about 30,000 branches, and a kernel may have just one in each block.
+enum { UNLEARNABLE_BLOCKS = 1 << 16, FEWEST_WEIGHTS = 1 << 20, MOST_MODEL_WEIGHTS = 1 << 24 };
+enum { WHOLE_BLOCKS = 1280, CACHED_WEIGHTS = 1 << 18, HANG_SECONDS = 30 };
+
+int64_t piece_weights(const Group *group) {
+    const pb_op op = group->like->op;
+    return op == PB_GEMV ? group->n * PB_TILE_ROWS : op == PB_DOT ? group->n : WHOLE_BLOCKS;
+}
+
+// Whole tiles for a dot too, so that it shares a gemv's values.
+static int64_t round_up_to_tiles(const Group *group, int64_t weights) {
+    const int64_t step = op_multiplies(group->like->op) ? group->n * PB_TILE_ROWS : WHOLE_BLOCKS;
+    return (weights + step - 1) / step * step;
+}
+
+static int64_t pattern_weights(const Group *group) {
+    const Tensor *tensor = group->size.tensor;
+    const int64_t own = tensor ? MIN(tensor->rows * tensor->row_weights, MOST_MODEL_WEIGHTS) : 0;
+    const int64_t blocks = UNLEARNABLE_BLOCKS * (int64_t)group->like->format->block_weights;
+    return round_up_to_tiles(group, MAX(MAX(blocks, FEWEST_WEIGHTS), own));
+}
+
+// Formats of one family get the same values. A short tensor goes on with its blocks in any order.
+static uint8_t *make_blocks(const Tensor *tensor, const pb_format *format, int64_t n,
+                            Random *random) {
+    uint8_t *blocks = g_malloc(pb_packed_bytes(format, n));
+    if (!tensor) {
+        generate_blocks(random, format, blocks, n);
+        return blocks;
+    }
+    const int64_t stored = MIN(tensor->rows * tensor->row_weights, n);
+    const size_t size = (size_t)format->block_bytes, own = pb_packed_bytes(format, stored);
+    transcode(tensor->format, tensor->blocks, format, blocks, stored);
+    for (size_t at = own; at < pb_packed_bytes(format, n); at += size)
+        memcpy(blocks + at, blocks + random_bits(random) % (own / size) * size, size);
+    return blocks;
+}
+
+static GBytes *make_input(const Group *group, const Kernel *like, uint64_t seed) {
+    const int64_t n = group->pattern_weights;
+    const size_t bytes = input_bytes(like->format, like->op, n);
+    const Tensor *tensor = group->size.tensor;
+    Random random = random_new(seed, 2);
+    if (!op_encodes(like->op))
+        return g_bytes_new_take(make_blocks(tensor, like->format, n, &random), bytes);
+    void *values = g_malloc(bytes);
+    if (tensor) {
+        g_autofree uint8_t *blocks = make_blocks(tensor, like->format, n, &random);
+        pb_reference_dequant(like->format, blocks, values, n);
+    } else {
+        generate_input(&random, like->format, like->op, values, n);
+    }
+    return g_bytes_new_take(values, bytes);
+}
+
+// One nonzero value to a block. The rounding allowed grows with the square of their number, so a
+// long row has them only near its ends and here and there.
+static void thin_out(const pb_format *format, uint8_t *blocks, int count, Random *random) {
+    enum { AT_EACH_END = 32, IN_BETWEEN = 448 };
+    for (int i = 0; i < count; i++) {
+        int8_t values[PB_MAX_BLOCK_WEIGHTS] = {0};
+        if (MIN(i, count - 1 - i) < AT_EACH_END || random_between(random, 1, count) <= IN_BETWEEN)
+            values[random_between(random, 0, format->block_weights - 1)] =
+                (int8_t)random_between(random, 100, 127);
+        format->encode(values, blocks + i * format->block_bytes);
+    }
+}
+
+static GBytes *make_activations(const Group *group, ActivationSet set, uint64_t seed) {
+    const pb_format *format = group->like->format->activations;
+    const size_t bytes = activation_bytes(group->like->format, group->like->op, group->n);
+    uint8_t *blocks = g_malloc(bytes);
+    Random random = random_new(seed, 3 + set);
+    if (bytes)
+        generate_blocks(&random, format, blocks, group->n);
+    if (bytes && set == SPARSE_ACTIVATIONS)
+        thin_out(format, blocks, (int)(group->n / format->block_weights), &random);
+    return g_bytes_new_take(blocks, bytes);
+}
+
+static GBytes *make_sums(const Group *group, const Layout *layout, ActivationSet set) {
+    const Call call = {group->n, group->pattern_weights / group->n,
+                       g_bytes_get_data(layout->stored, NULL),
+                       g_bytes_get_data(group->activations[set], NULL), NULL};
+    Sum *sums = g_new(Sum, (size_t)call.rows);
+    oracle_sums(layout->like->format, &call, sums);
+    return g_bytes_new_take(sums, (size_t)call.rows * sizeof *sums);
+}
+
+typedef struct {
+    const Group *group;
+    const Layout *layout;
+    double ns_per_weight; // 0 until all is done
+    _Alignas(64) uint8_t repacked[];
+} Repacking;
+
+// The time is that of a part that fits in cache. The fastest of three has no page faults.
+static void repack_pattern(void *context, int unused) {
+    (void)unused;
+    Repacking *job = context;
+    const int64_t n = job->group->n, all = job->group->pattern_weights;
+    const int64_t part = MIN(round_up_to_tiles(job->group, CACHED_WEIGHTS), all);
+    pb_repack_fn *repack = job->layout->like->repack;
+    const void *stored = g_bytes_get_data(job->layout->stored, NULL);
+    watchdog_wind(HANG_SECONDS);
+    double fastest = INFINITY;
+    for (int attempt = 0; attempt < 3; attempt++) {
+        const int64_t start = clock_ns();
+        repack(n, part / n, stored, job->repacked);
+        fastest = fmin(fastest, (double)MAX(clock_ns() - start, 1));
+    }
+    repack(n, all / n, stored, job->repacked);
+    job->ns_per_weight = fastest / (double)part;
+}
+
+// A copy of the Repacking, or NULL. No kernel's code runs in this process.
+static GBytes *make_repacking(const Group *group, const Layout *layout) {
+    const size_t bytes = sizeof(Repacking) + g_bytes_get_size(layout->stored);
+    Repacking *job = shared_new(bytes);
+    job->group = group;
+    job->layout = layout;
+    process_wait(process_start(repack_pattern, job, 0));
+    GBytes *copy = job->ns_per_weight > 0 ? g_bytes_new(job, bytes) : NULL;
+    shared_free(job, bytes);
+    return copy;
+}
+
+GHashTable *values_made_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+}
+
+// A new reference to what `make` gives. It runs only the first time for the key that is printed.
+#define ONCE(made, make, ...)                                                                      \
+    ({                                                                                             \
+        g_autofree char *key = g_strdup_printf(__VA_ARGS__);                                       \
+        GBytes *found = g_hash_table_lookup(made, key);                                            \
+        if (!found && (found = (make)))                                                            \
+            g_hash_table_insert(made, g_steal_pointer(&key), found);                               \
+        found ? g_bytes_ref(found) : NULL;                                                         \
+    })
+
+static bool prepare_repack(Group *group, int index, GHashTable *made) {
+    Layout *layout = group_layout(group, index);
+    g_autoptr(GBytes) job =
+        ONCE(made, make_repacking(group, layout), "repack %p %p %" G_GINT64_FORMAT,
+             (void *)layout->like->repack, (void *)layout->stored, group->n);
+    if (!job)
+        return false;
+    layout->pattern =
+        g_bytes_new_from_bytes(job, sizeof(Repacking), g_bytes_get_size(layout->stored));
+    double ns_per_weight;
+    memcpy(&ns_per_weight,
+           (const char *)g_bytes_get_data(job, NULL) + offsetof(Repacking, ns_per_weight),
+           sizeof ns_per_weight);
+    for (guint i = 0; i < group->entrants->len; i++)
+        if (group_entrant(group, i)->kernel && group_entrant(group, i)->layout == index)
+            group_entrant(group, i)->repack_ns_per_weight = ns_per_weight;
+    return true;
+}
+
+static const Layout *prepare_inputs(Group *group, uint64_t seed, GHashTable *made) {
+    for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
+        group->activations[set] = make_activations(group, set, seed);
+    for (int i = 0; i < (int)group->layouts->len; i++) {
+        Layout *layout = group_layout(group, i);
+        const Kernel *like = layout->like;
+        const bool any_floats = like->op == PB_QUANTIZE && !group->size.tensor;
+        layout->stored =
+            ONCE(made, make_input(group, like, seed), "input %p %d %p %" G_GINT64_FORMAT,
+                 any_floats ? NULL : (const void *)like->format, op_encodes(like->op),
+                 (const void *)group->size.tensor, group->pattern_weights);
+        if (!layout->repacked)
+            layout->pattern = g_bytes_ref(layout->stored);
+        else if (!prepare_repack(group, i, made))
+            return layout;
+    }
+    return NULL;
+}
+
+const Layout *values_prepare(Group *group, uint64_t seed, GHashTable *made) {
+    group->pattern_weights = pattern_weights(group);
+    const Layout *failed = prepare_inputs(group, seed, made);
+    for (int i = 0; !failed && op_multiplies(group->like->op) && i < (int)group->layouts->len;
+         i++) {
+        Layout *layout = group_layout(group, i);
+        for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
+            layout->sums[set] =
+                ONCE(made, make_sums(group, layout, set), "sums %p %" G_GINT64_FORMAT " %d",
+                     (void *)layout->stored, group->n, set);
+    }
+    return failed;
+}
+
+void values_prepare_one_call(Group *group) {
+    g_autoptr(GHashTable) made = values_made_new();
+    group->pattern_weights = round_up_to_tiles(group, call_weights(group));
+    prepare_inputs(group, 1, made);
+}

@@ -1,0 +1,17 @@
+// The values that groups are timed on, and what a product of them must give.
+#pragma once
+
+#include "measure/group.h"
+
+// Any part of a working set that starts at a multiple of this can be refilled, or checked, alone.
+int64_t piece_weights(const Group *group);
+
+// Fills in each group's layouts and activations, and times each repack. Returns NULL, or a group's
+// layout whose repack crashed or hung.
+const Layout *values_prepare(Group *group, uint64_t seed, GHashTable *made);
+
+// What `values_prepare` has made so far, for other groups with the same seed to share.
+GHashTable *values_made_new(void);
+
+// Just one call's worth, with no sums, for a caller that neither times nor checks.
+void values_prepare_one_call(Group *group);
