@@ -76,6 +76,8 @@ for n in $(seq ${#hosts[@]}); do
     fi
     if [[ $status == 1 ]]; then
         outcome="A KERNEL IS WRONG; $outcome" worst=$((worst ? worst : 1))
+    elif [[ $status == 4 ]]; then
+        outcome="TOO BUSY to time every group; $outcome" worst=2
     elif [[ $status != 0 || $outcome == "no run" ]]; then
         outcome="FAILED with status $status; $outcome" worst=2
     fi

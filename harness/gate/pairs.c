@@ -54,6 +54,11 @@ static void include(const Side *side, const char *name) {
         g_ptr_array_add(side->kernels, (void *)(uintptr_t)kernel);
 }
 
+static void include_both(const Side *side, const KernelPair *pair) {
+    include(side, pair->old->name);
+    include(side, pair->new->name);
+}
+
 void add_preferred_rivals(const Side *old, const Side *new) {
     g_autoptr(GArray) choices = changed_preferences(old, new);
     for (guint i = 0; i < choices->len; i++) {
@@ -61,10 +66,8 @@ void add_preferred_rivals(const Side *old, const Side *new) {
         if (!kernel_named(old->kernels, pair->old->name) &&
             !kernel_named(new->kernels, pair->new->name))
             continue;
-        for (const Side *const *side = (const Side *const[]){old, new, NULL}; *side; side++) {
-            include(*side, pair->old->name);
-            include(*side, pair->new->name);
-        }
+        include_both(old, pair);
+        include_both(new, pair);
     }
 }
 

@@ -82,7 +82,7 @@ static int by_type(const void *a, const void *b, G_GNUC_UNUSED void *context) {
 }
 
 void model_survey(const Model *model, const Surveyor *surveyor) {
-    Scan scan = {surveyor, 0, model_decodable_bytes(model)};
+    Scan scan = {surveyor, 0, MAX(model_decodable_bytes(model), 1)};
     g_autoptr(GTree) totals = g_tree_new_full(by_type, NULL, NULL, total_free);
     for (size_t i = 0; i < model->gguf->tensor_count; i++) {
         const GgufTensor *tensor = &model->gguf->tensors[i];

@@ -144,7 +144,7 @@ const char *counter_error_advice(int error, bool cycles_count) {
 bool counters_count_cycles(Counters *counters) {
     counters_open(counters);
     // Some hypervisors open the counter, and then never advance it.
-    CounterReading readings[MAX_EVENTS];
+    CounterReading readings[MAX_EVENTS] = {0};
     counters_read(counters, readings);
     if (readings[CYCLES].time_running && !readings[CYCLES].value)
         counters->errors[CYCLES] = ENODATA;

@@ -9,11 +9,11 @@
 typedef struct {
     char label[48];
     size_t bytes;         // of every buffer that the timed work touches
-    bool named;           // after a cache level, so it may grow to fit one row
     int64_t rows;         // if not 0, this many rows instead of `bytes`
     int64_t row_weights;  // if not 0, instead of the usual row
     const Tensor *tensor; // if not NULL, the source of the values
     int threads;          // if not 0, instead of the usual threads of a gemv
+    bool named;           // after a cache level, so it may grow to fit one row
     bool repacks;         // a gemv's repack is timed, and not the gemv
 } Size;
 

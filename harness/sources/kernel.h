@@ -27,8 +27,8 @@ typedef struct {
     pb_repack_fn *repack;
     bool row_by_row;     // a gemv whose function is a dot
     bool relocatable;    // a fresh copy of its library needs no setting up
-    int row_multiple;    // a gemv that takes only such row counts; else 1
     bool is_scalar_peer; // an outside kernel whose loop is scalar
+    int row_multiple;    // a gemv that takes only such row counts; else 1
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
     // Both NULL on the CPU. A kernel on a GPU has no `function`, and is not for kernel_call.

@@ -13,7 +13,7 @@ static void check_decodable(const Gguf *gguf, const GgufTensor *stored, const ui
                  stored->blocks + stored->bytes <= other->blocks);
 
     const TensorStatistics statistics = tensor_statistics(
-        &(Tensor){stored->name, stored->format, stored->weights, 1, stored->blocks});
+        &(Tensor){stored->name, stored->format, stored->weights, 1, stored->blocks, {0}});
     int64_t counted = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(statistics.code_counts); i++)
         counted += statistics.code_counts[i];

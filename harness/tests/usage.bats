@@ -177,7 +177,7 @@ completes() {
     holds "$output" scalar_lut
     exits 2 bash -c "$run --dir second >&-"
     holds "$stderr" "cannot write to standard output"
-    [[ $stderr != *[![:print:]$'\n']* && -s second/run.json ]]
+    [[ ${stderr//$'\n'/} != *[![:print:]]* && -s second/run.json ]]
 }
 
 @test "an option that is given twice is refused, unless it is a list or the values agree" {

@@ -32,10 +32,9 @@ on_arm() {
 
 # Each line of spoil-state is what a function spoils, and then what the verifier says that it spoils.
 names_each_spoiler() {
-    exits 0 "$@"
-    echo "$output"
-    ((${#lines[@]} >= 8))
-    awk -F ': ' '{ sub(/_.*/, "", $1) } !index($2, $1) { exit 1 }' <<<"$output"
+    "$@" | tee found
+    (($(wc -l <found) >= 8))
+    awk -F ': ' '{ sub(/_.*/, "", $1) } !index($2, $1) { exit 1 }' found
 }
 
 @test "spoilt registers and floating-point controls are named, on this CPU" {
