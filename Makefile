@@ -65,10 +65,12 @@ update = @mkdir -p $(@D) && echo '$(1)' | { cmp -s - $@ || echo '$(1)' >$@; }
 # No object outlives the compiler or the flags that made it.
 $(BUILD)/flags: FORCE
 	$(call update,$(CC) $(CXX) $(CPPFLAGS) $(CFLAGS) $(CXXFLAGS) $(LDFLAGS) $(WERROR) \
-	  $(KERNEL_FLAGS) $(foreach isa,$(ISAS) $(AUTO_$(ARCH)),$(FLAGS_$(isa))))
+	  $(KERNEL_FLAGS) $(foreach isa,$(NATIVE_ISAS),$(FLAGS_$(isa))))
 
 include kernels/kernels.mk
 include harness/harness.mk
 -include kernels/cuda.mk
 
 -include $(shell find $(BUILD)/kernels $(BUILD)/harness -name '*.d' 2>/dev/null)
+# An object's source may have moved since those lists were written.
+kernels/%.c: ;

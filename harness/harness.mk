@@ -23,7 +23,7 @@ $(BUILD)/harness/verify/%.o: harness/verify/%.c $(BUILD)/flags
 	$(HARNESS_COMPILE) -O3 $(CFLAGS)
 
 $(BUILD)/harness/measure/ceilings/%.o: harness/measure/ceilings/%.c $(BUILD)/flags
-	$(HARNESS_COMPILE) $(KERNEL_FLAGS) $(CFLAGS) $(FLAGS_$*) -DPB_VARIANT=$*
+	$(HARNESS_COMPILE) $(KERNEL_FLAGS) $(CFLAGS) $(call isa_flags,$*)
 
 $(BUILD)/harness/%.o: harness/%.cc $(BUILD)/flags
 	$(QUIET)mkdir -p $(@D) && $(CXX) -c $< -o $@ -MMD -MP -std=c++17 -Iharness -O2 $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CXXFLAGS)

@@ -1,6 +1,8 @@
 // The interface of libpackbench.so: what a format is, what a kernel is, and how to list them.
 #pragma once
 
+#include "library/isas.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -63,22 +65,10 @@ typedef struct pb_format {
 } pb_format;
 
 typedef uint32_t pb_features;
-enum {
-    PB_AVX2 = 1 << 0,
-    PB_FMA = 1 << 1,
-    PB_F16C = 1 << 2,
-    PB_AVXVNNI = 1 << 3,
-    PB_AVX512F = 1 << 4,
-    PB_AVX512BW = 1 << 5,
-    PB_AVX512DQ = 1 << 6,
-    PB_AVX512VL = 1 << 7,
-    PB_AVX512VBMI = 1 << 8,
-    PB_AVX512VNNI = 1 << 9,
-    PB_GFNI = 1 << 10,
-    PB_NEON = 1 << 11,
-    PB_DOTPROD = 1 << 12,
-    PB_FEATURE_COUNT = 13,
-};
+#define PB_FEATURE_BIT(name, ...) PB_BIT_OF_##name,
+#define PB_FEATURE_MASK(name, ...) PB_##name = 1 << PB_BIT_OF_##name,
+enum { PB_FEATURES(PB_FEATURE_BIT, PB_FEATURE_BIT) PB_FEATURE_COUNT };
+enum { PB_FEATURES(PB_FEATURE_MASK, PB_FEATURE_MASK) };
 
 typedef struct {
     const pb_format *format;
@@ -87,6 +77,7 @@ typedef struct {
     pb_features needs;
     pb_function function;
     pb_repack_fn *repack; // for a gemv that does not read the rows as stored
+    int tile_rows;        // rows that the repack mixes; 0 for PB_TILE_ROWS
 } pb_kernel;
 
 typedef struct {

@@ -1,54 +1,58 @@
 # Builds kernels/ into objects. A file's path is all that is known of it: kernels/FORMAT/ISA_NAME.c.
 
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
-ISAS_x86_64 := avx2 avx2vnni avx512bw avx512
-ISAS_aarch64 := neon neondot
-AUTO_x86_64 := autoavx2 autoavx512
-AUTO_aarch64 := autoneon
-ISAS := scalar $(ISAS_$(ARCH))
 
-# What a kernel needs of the CPU follows from these flags: see common/features.h.
-FLAGS_scalar := -fno-tree-vectorize -fno-tree-slp-vectorize
-FLAGS_avx2 := -mavx2 -mfma -mf16c
-FLAGS_avx2vnni := $(FLAGS_avx2) -mavxvnni
-FLAGS_avx512bw := $(FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
-FLAGS_avx512 := $(FLAGS_avx512bw) -mavx512vbmi -mavx512vnni -mgfni
-FLAGS_neondot := -march=armv8.2-a+dotprod
-FLAGS_autoavx2 := $(FLAGS_avx2) -DPB_AUTO
-FLAGS_autoavx512 := $(FLAGS_avx512bw) -mprefer-vector-width=512 -DPB_AUTO
-FLAGS_autoneon := -DPB_AUTO
+# Each row of library/isas.h sets ARCH_name and FLAGS_name. What a kernel needs of the CPU follows
+# from its flags: see common/features.h.
+ISA_ROW := ^ *ISA\((\w+), *(\w+),[^,]*,[^,]*, *(\w+), *"(.*)"\).*
+ALL_ISAS := $(shell sed -nE 's/$(ISA_ROW)/\1/p' kernels/library/isas.h)
+$(foreach row,$(shell sed -nE '/$(ISA_ROW)/{s//ARCH_\1:=\2\tFLAGS_\1:=$$(FLAGS_\3) \4/;y/ /~/;p}' kernels/library/isas.h),\
+  $(eval $(subst ~, ,$(row))))
+NATIVE_ISAS := $(foreach isa,$(ALL_ISAS),$(if $(filter any $(ARCH),$(ARCH_$(isa))),$(isa)))
+AUTO_ISAS := $(filter auto%,$(NATIVE_ISAS))
+ISAS := $(filter-out auto%,$(NATIVE_ISAS))
 
 # Contraction would fuse the multiply-add of a quantiser. Aligned functions keep an unrelated edit
 # from moving a hot loop.
 KERNEL_FLAGS := -O3 -ffp-contract=off -fno-math-errno -falign-functions=64
 KERNEL_COMPILE = $(COMPILE) -fPIC -fvisibility=hidden $(KERNEL_FLAGS) $(CFLAGS)
 
-isa_of = $(firstword $(subst _, ,$(basename $(notdir $(1)))))
+name_of = $(basename $(notdir $(1)))
+isa_of = $(firstword $(subst _, ,$(call name_of,$(1))))
+isa_flags = $(FLAGS_$(1)) -DPB_ISA=$(1) -DPB_ISA_$(1)=1
 
-# $(call kernel_rule,SOURCE,FORMAT,VARIANT)
+KERNEL_SOURCES := $(filter-out kernels/cuda/% kernels/library/% %/format.c,$(wildcard kernels/*/*.c))
+$(foreach line,$(shell grep -H '^PB_ALSO_BUILD_FOR' $(KERNEL_SOURCES) | sed -E 's/:.*\((.*)\).*/:=\1/;s/[ ,]+/~/g'),\
+  $(eval ALSO_$(subst ~, ,$(line))))
+isas_named_by = $(call isa_of,$(1)) $(ALSO_$(1))
+
+PREFIXES := auto $(filter-out auto%,$(ALL_ISAS))
+$(foreach source,$(KERNEL_SOURCES),\
+  $(if $(filter $(PREFIXES),$(call isa_of,$(source))),,\
+    $(error $(source) would never be built: its name must start with one of $(PREFIXES:%=%_)))\
+  $(if $(filter-out $(PREFIXES),$(ALSO_$(source))),\
+    $(error $(source) is to be built for an unknown ISA: use any of $(PREFIXES))))
+
+# `auto` stands for each auto ISA. An ISA of another architecture is not built.
+isas_of = $(foreach isa,$(call isas_named_by,$(1)),$(if $(filter auto,$(isa)),$(AUTO_ISAS),$(filter $(ISAS),$(isa))))
+variant_of = $(patsubst $(call isa_of,$(1))%,$(2)%,$(call name_of,$(1)))
+
+# $(call kernel_rule,SOURCE,FORMAT,VARIANT,FLAGS)
 define kernel_rule
 KERNEL_OBJECTS += $(BUILD)/kernels/$(2)/$(3).o
 $(BUILD)/kernels/$(2)/$(3).o: $(1) $(BUILD)/flags
-	$$(KERNEL_COMPILE) $(FLAGS_$(call isa_of,$(3))) -DPB_FORMAT=$(2) -DPB_VARIANT=$(3)
+	$$(KERNEL_COMPILE) $(4) -DPB_FORMAT=$(2) -DPB_VARIANT=$(3)
 endef
-
-# auto_NAME.c is built once for each auto ISA; a file for another architecture, not at all.
-variants_of = $(if $(filter auto,$(call isa_of,$(1))),$(AUTO_$(ARCH):%=%$(1:auto%=%)),\
-              $(if $(filter format $(ISAS),$(call isa_of,$(1))),$(1)))
-
-PREFIXES := scalar auto $(ISAS_x86_64) $(ISAS_aarch64)
-$(foreach source,$(filter-out kernels/cuda/% %/format.c,$(wildcard kernels/*/*.c)),\
-  $(if $(filter $(PREFIXES),$(call isa_of,$(source))),,\
-    $(error $(source) would never be built: its name must start with one of $(PREFIXES:%=%_))))
 
 include $(wildcard kernels/*/formats.mk)
 $(foreach folder,$(patsubst kernels/%/format.c,%,$(wildcard kernels/*/format.c)),\
   $(foreach format,$(or $(FORMATS_$(folder)),$(folder)),\
-    $(foreach source,$(sort $(wildcard kernels/$(folder)/*.c)),\
-      $(foreach variant,$(call variants_of,$(basename $(notdir $(source)))),\
-        $(eval $(call kernel_rule,$(source),$(format),$(variant)))))))
+    $(eval $(call kernel_rule,kernels/$(folder)/format.c,$(format),format))\
+    $(foreach source,$(sort $(filter kernels/$(folder)/%,$(KERNEL_SOURCES))),\
+      $(foreach isa,$(call isas_of,$(source)),\
+        $(eval $(call kernel_rule,$(source),$(format),$(call variant_of,$(source),$(isa)),$(call isa_flags,$(isa))))))))
 
-KERNEL_OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(wildcard kernels/*.c))
+KERNEL_OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(wildcard kernels/*.c kernels/library/*.c))
 $(BUILD)/kernels/%.o: kernels/%.c $(BUILD)/flags
 	$(KERNEL_COMPILE) -DPB_BUILD_FLAGS='"$(strip $(KERNEL_FLAGS) $(filter-out -I% -L%,$(CFLAGS)))"'
 

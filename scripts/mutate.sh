@@ -45,7 +45,7 @@ list_changes() {
         { objects[$1, count[$1]++] = $2 }
         END {
             for (file in count) for (line = 1; (getline text <file) > 0; line++) {
-                if (text ~ /^(#(include|if|pragma)|PB_RANK)/) continue
+                if (text ~ /^#(include|if|pragma)/) continue
                 sub(/\/\/.*/, "", text)
                 for (at = 0; match(text, /[A-Za-z0-9_][A-Za-z0-9_.]*|[-+*\/%<>&|^=!]+/); at += end) {
                     old = substr(text, RSTART, RLENGTH); end = RSTART + RLENGTH - 1

@@ -6,8 +6,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <library/preference.h>
 #include <packbench.h>
-#include <preference.h>
 
 Build build_open(const char *path) {
     g_autofree char *copy = copy_to_memory(path);

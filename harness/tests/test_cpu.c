@@ -1,7 +1,7 @@
 // Feature detection, posing as CPUs and operating systems that this machine is not.
 #include "tests/unit.h"
 
-#include <cpu.h>
+#include <library/cpu.h>
 
 enum {
     OSXSAVE = 1 << 27,

@@ -3,8 +3,8 @@
 
 #include "runs/read.h"
 
+#include <library/preference.h>
 #include <packbench.h>
-#include <preference.h>
 
 enum {
     HASWELL = PB_AVX2 | PB_FMA | PB_F16C,

@@ -6,5 +6,3 @@ PB_INLINE __m256i byte_of_number(__m256i numbers) {
 }
 
 #include "base3/avx2_pack.h"
-
-PB_RANK(30);

@@ -5,5 +5,3 @@
 enum { TO_FRACTION = (65536 + 242) / 243 };
 
 #include "base3/avx2_fractions.h"
-
-PB_RANK(30);

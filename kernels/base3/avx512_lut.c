@@ -4,5 +4,3 @@
 #define BYTE_OF_NUMBER(number) (number)
 
 #include "base3/avx512_loops.h"
-
-PB_RANK(60);

@@ -1,11 +1,10 @@
-// How a file adds itself to the catalog. The Makefile defines PB_FORMAT and PB_VARIANT from its
-// path.
+// How a file adds itself to the catalog. The Makefile defines PB_FORMAT, PB_ISA and PB_VARIANT from
+// the file's path, and PB_ISA_avx2 or the like as 1.
 #pragma once
 
 #include "common/features.h"
 #include "common/section.h"
 #include "common/tables.h"
-#include "preference.h"
 
 #define PB_INLINE static inline __attribute__((always_inline))
 // clang unrolls before it inlines, so the loop needs a constant bound, not a parameter.
@@ -24,21 +23,31 @@ extern const pb_format PB_THIS_FORMAT;
     PB_ENLIST("pb_formats", format_entry, PB_THIS_FORMAT)
 
 // Exports the static function named after `op` as pb_FORMAT_OP_VARIANT.
-#define PB_EXPORT(op) PB_EXPORT_KERNEL(op, NULL)
-// The same for a `gemv` that reads what the file's `repack` wrote.
-#define PB_EXPORT_REPACKED_GEMV()                                                                  \
+#define PB_EXPORT(op) PB_EXPORT_KERNEL(op, )
+// The same for a `gemv` that reads what the file's `repack` wrote. Its arguments are more fields of
+// pb_kernel: PB_EXPORT_REPACKED_GEMV(.tile_rows = 16).
+#define PB_EXPORT_REPACKED_GEMV(...)                                                               \
     PB_PUBLIC pb_repack_fn PB_SYMBOL(repack) __attribute__((alias("repack")));                     \
-    PB_EXPORT_KERNEL(gemv, repack)
+    PB_EXPORT_KERNEL(gemv, .repack = repack, __VA_ARGS__)
 
-#define PB_SYMBOL(op) PB_JOIN(PB_JOIN(pb_, PB_FORMAT), PB_JOIN(_##op##_, PB_VARIANT))
-#define PB_EXPORT_KERNEL(name, repacker)                                                           \
+// Builds this file for more ISAs than the one in its name, each as a variant of its own:
+// PB_ALSO_BUILD_FOR(avx512bw) in avx512_lut.c adds avx512bw_lut. The Makefile reads this line.
+#define PB_ALSO_BUILD_FOR(...) _Static_assert(1, #__VA_ARGS__)
+
+// The exported function of another technique of this format and ISA. Declare it before use:
+// pb_gemv_fn PB_SIBLING(gemv, bias);
+#define PB_SIBLING(op, technique) PB_SYMBOL_OF(_##op##_, PB_JOIN(PB_ISA, _##technique))
+
+#define PB_SYMBOL(op) PB_SYMBOL_OF(_##op##_, PB_VARIANT)
+#define PB_SYMBOL_OF(infix, variant) PB_JOIN(PB_JOIN(pb_, PB_FORMAT), PB_JOIN(infix, variant))
+#define PB_EXPORT_KERNEL(name, ...)                                                                \
     PB_PUBLIC pb_##name##_fn PB_SYMBOL(name) __attribute__((alias(#name)));                        \
     static const pb_kernel name##_kernel = {.format = &PB_THIS_FORMAT,                             \
                                             .op = PB_OP_##name,                                    \
                                             .variant = PB_TEXT(PB_VARIANT),                        \
                                             .needs = PB_COMPILED_FEATURES,                         \
                                             .function = {.name = (name)},                          \
-                                            .repack = (repacker)};                                 \
+                                            __VA_ARGS__};                                          \
     PB_ENLIST("pb_kernels", name##_entry, name##_kernel)
 #define PB_OP_pack PB_PACK
 #define PB_OP_unpack PB_UNPACK
@@ -73,13 +82,3 @@ extern const pb_format PB_THIS_FORMAT;
         typed_gemv(n, rows, s, x, y);                                                              \
     }                                                                                              \
     PB_EXPORT(gemv)
-
-// The rank of this file's kernels: the higher is preferred. PB_RANK(60, .of_op[PB_DOT] = 25) gives
-// one op its own. A file that is included by another, to be built again, does not lend it its rank.
-#define PB_RANK(rank, ...) PB_RANK_AT(__INCLUDE_LEVEL__, rank, __VA_ARGS__)
-#define PB_RANK_AT(level, rank, ...)                                                               \
-    static const pb_ranks PB_JOIN(ranks_, level) = {.format = level ? NULL : &PB_THIS_FORMAT,      \
-                                                    .variant = PB_TEXT(PB_VARIANT),                \
-                                                    .usual = rank,                                 \
-                                                    __VA_ARGS__};                                  \
-    PB_ENLIST("pb_ranks", PB_JOIN(ranks_entry_, level), PB_JOIN(ranks_, level))

@@ -2,5 +2,3 @@
 #include "fixed3/avx2_steps.h"
 
 #include "base3/avx2_pack.h"
-
-PB_RANK(30);

@@ -2,5 +2,3 @@
 enum { TO_FRACTION = 256 };
 
 #include "base3/avx2_fractions.h"
-
-PB_RANK(30);

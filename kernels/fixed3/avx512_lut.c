@@ -3,5 +3,3 @@
 #include "fixed3/avx512_encoding.h"
 
 #include "base3/avx512_loops.h"
-
-PB_RANK(61);

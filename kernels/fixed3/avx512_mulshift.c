@@ -3,5 +3,3 @@
 enum { FRACTION_BYTES = 1 };
 
 #include "fixed3w/avx512_fractions.h"
-
-PB_RANK(60);

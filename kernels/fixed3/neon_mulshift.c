@@ -22,5 +22,3 @@ static void pack(const void *in, void *out, int64_t n) {
     pack_vectors(pack_step, in, out, n);
 }
 PB_EXPORT(pack);
-
-PB_RANK(30);

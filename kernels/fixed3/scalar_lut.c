@@ -7,5 +7,3 @@ static void unpack(const void *in, void *out, int64_t n) {
     unpack_by_table(trits_of_byte, in, out, n);
 }
 PB_EXPORT(unpack);
-
-PB_RANK(21);

@@ -12,5 +12,3 @@ static void unpack(const void *in, void *out, int64_t n) {
     unpack_blocks(unpack_byte, 1, in, out, n);
 }
 PB_EXPORT(unpack);
-
-PB_RANK(10);

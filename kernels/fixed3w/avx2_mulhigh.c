@@ -19,5 +19,3 @@ PB_INLINE __m256i trit_vector(const uint8_t *in, int phase) {
     const __m256i fractions = _mm256_mullo_epi16(words, WORDS(MULTIPLIER));
     return split_digits(_mm256_mulhi_epu16(fractions, _mm256_set1_epi16(9)));
 }
-
-PB_RANK(30);

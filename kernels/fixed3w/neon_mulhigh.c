@@ -19,5 +19,3 @@ static void unpack(const void *in, void *out, int64_t n) {
     unpack_vectors(unpack_step, in, out, n);
 }
 PB_EXPORT(unpack);
-
-PB_RANK(30);

@@ -15,5 +15,3 @@ static void unpack(const void *in, void *out, int64_t n) {
     unpack_blocks(unpack_word, 2, in, out, n);
 }
 PB_EXPORT(unpack);
-
-PB_RANK(10);

@@ -10,5 +10,3 @@ static void pack(const void *in, void *out, int64_t n) {
     pack_blocks(pack_word, 2, in, out, n);
 }
 PB_EXPORT(pack);
-
-PB_RANK(10);

@@ -1,4 +1,2 @@
 // The scalar source, with the vectoriser on.
 #include "intn/scalar_shift.c" // NOLINT(bugprone-suspicious-include)
-
-PB_RANK(20);

@@ -45,5 +45,3 @@ static void dequant(const void *blocks, float *y, int64_t n) {
     }
 }
 PB_EXPORT(dequant);
-
-PB_RANK(30);

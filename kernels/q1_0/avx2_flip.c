@@ -17,5 +17,3 @@ static void dequant(const void *blocks, float *y, int64_t n) {
 }
 PB_EXPORT(dequant);
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(30);

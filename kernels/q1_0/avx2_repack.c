@@ -5,5 +5,3 @@ enum { LOOKUP_WEIGHTS = 4 };
 #define CODE_IN_PATTERN(pattern, k) (((pattern) >> (k)&1) * 2)
 
 #include "q8_0/avx2_nibble_lookup.h"
-
-PB_RANK(130);

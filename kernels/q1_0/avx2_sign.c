@@ -49,5 +49,3 @@ static void quantize(const float *in, void *out, int64_t n) {
     }
 }
 PB_EXPORT(quantize);
-
-PB_RANK(30);

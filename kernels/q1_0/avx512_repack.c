@@ -10,5 +10,3 @@ PB_INLINE __m512i codes_of(__m512i dwords, int k) {
 }
 
 #include "q2_0/avx512_tile.h"
-
-PB_RANK(125);

@@ -48,5 +48,3 @@ static void quantize(const float *x, void *y, int64_t n) {
     quantize_batches(quantize_batch, 128, sizeof(block_q1_0), x, y, n);
 }
 PB_EXPORT(quantize);
-
-PB_RANK(60);

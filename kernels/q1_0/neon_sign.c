@@ -48,5 +48,3 @@ static void quantize(const float *restrict floats, void *restrict blocks, int64_
     }
 }
 PB_EXPORT(quantize);
-
-PB_RANK(30);

@@ -5,5 +5,3 @@
 enum { CODE_BITS = 1, CODE_STEP = 2, CODE_BIAS = 1 };
 
 #include "common/neondot_tiles.h"
-
-PB_RANK(140);

@@ -40,5 +40,3 @@ PB_INLINE float row_dot(int64_t n, const block_q1_0 *x, const block_q8_0 *y) {
 }
 PB_EXPORT_DOT(row_dot);
 PB_EXPORT_GEMV_BY_ROWS(row_dot);
-
-PB_RANK(10);

@@ -18,5 +18,3 @@ static void quantize(const float *restrict x, void *restrict blocks, int64_t n) 
     }
 }
 PB_EXPORT(quantize);
-
-PB_RANK(10);

@@ -5,5 +5,3 @@ enum { LOOKUP_WEIGHTS = 2 };
 #define CODE_IN_PATTERN(pattern, k) ((pattern) >> 2 * (k)&3)
 
 #include "q8_0/avx2_nibble_lookup.h"
-
-PB_RANK(130);

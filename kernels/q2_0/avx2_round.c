@@ -22,5 +22,3 @@ PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y) {
     _mm_storeu_si128((void *)y->qs, _mm_unpacklo_epi8(_mm256_castsi256_si128(bytes),
                                                       _mm256_extracti128_si256(bytes, 1)));
 }
-
-PB_RANK(30);

@@ -17,5 +17,3 @@ static void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
     }
 }
 PB_EXPORT(dequant);
-
-PB_RANK(60);

@@ -3,5 +3,3 @@
 #include "q2_0/avx512_steps.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(60, .of_op[PB_DOT] = 25);

@@ -26,5 +26,3 @@ static void quantize(const float *x, void *y, int64_t n) {
     quantize_batches(quantize_batch, 64, sizeof(block_q2_0), x, y, n);
 }
 PB_EXPORT(quantize);
-
-PB_RANK(60);

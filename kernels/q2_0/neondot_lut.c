@@ -2,5 +2,3 @@
 #include "q2_0/neon_dot.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(40);

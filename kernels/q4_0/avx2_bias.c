@@ -16,5 +16,3 @@ PB_INLINE void widen(const Block *x, __m256i dwords[4]) {
 #include "q8_0/avx2_dequant.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(30);

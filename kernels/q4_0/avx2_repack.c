@@ -18,5 +18,3 @@ PB_INLINE void add_products(__m256i words[2], const TileBlock *x, const int8_t *
         add_field(&words[i % 2], _mm256_srli_epi16(bytes, 4), 0x0f, activations + i / 2 * 4 + 16);
     }
 }
-
-PB_RANK(130);

@@ -9,5 +9,3 @@ PB_INLINE void widen(const Block *x, __m256i dwords[4]) {
 }
 
 #include "q8_0/avx2_dequant.h"
-
-PB_RANK(31);

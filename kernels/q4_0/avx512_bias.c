@@ -16,5 +16,3 @@ static void dequant(const void *x, float *y, int64_t n) {
 PB_EXPORT(dequant);
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(60, .of_op[PB_DOT] = 25);

@@ -15,5 +15,3 @@ static void dequant(const void *x, float *y, int64_t n) {
     dequant_blocks(dequant_block, 1, x, y, n);
 }
 PB_EXPORT(dequant);
-
-PB_RANK(61);

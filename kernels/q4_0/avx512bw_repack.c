@@ -4,5 +4,3 @@
 #include "q4_0/avx512_steps.h"
 
 #include "q4_0/avx512_tile.h"
-
-PB_RANK(150);

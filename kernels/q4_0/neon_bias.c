@@ -3,5 +3,3 @@
 
 PB_EXPORT(dequant);
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(30);

@@ -2,5 +2,3 @@
 #include "q4_0/neon_bias.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(40);

@@ -5,5 +5,3 @@
 enum { CODE_BITS = 4, CODE_STEP = 1, CODE_BIAS = 8 };
 
 #include "common/neondot_tiles.h"
-
-PB_RANK(140);

@@ -2,5 +2,3 @@
 #include "q4_0/neon_xor.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(41);

@@ -48,5 +48,3 @@ PB_INLINE __m512 add_step(__m512 total, const block_q4 *x, const Activations *y,
 #include "common/avx512_rows.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(60, .of_op[PB_DOT] = 25);

@@ -2,5 +2,3 @@
 #include "q4_cast/neon_cast.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(40);

@@ -13,5 +13,3 @@ PB_INLINE int8_t high_value(uint8_t byte) {
 }
 
 #include "q4_0/scalar_loops.h"
-
-PB_RANK(10);

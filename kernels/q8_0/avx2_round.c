@@ -13,5 +13,3 @@ PB_INLINE __m256 choose_scales(__m256 largest, Block *y, int64_t blocks) {
 PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y) {
     _mm256_storeu_si256((void *)y->qs, undeal(rounded_32_dealt(x, multiplier)));
 }
-
-PB_RANK(30);

@@ -26,5 +26,3 @@ PB_INLINE __m256i code_products(const Block *x, int piece, __m256i activations) 
 #include "q8_0/avx2_rows.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(30);

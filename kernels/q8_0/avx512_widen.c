@@ -26,5 +26,3 @@ PB_INLINE Quad load_codes(const block_q8_0 *x, int n) {
 #include "q8_0/avx512_biased.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(60, .of_op[PB_DOT] = 25);

@@ -28,5 +28,3 @@ PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y) {
         y->sums[i / 16 + 1] = (int16_t)(_mm256_extract_epi16(sixteens, 8) - 16 * 128);
     }
 }
-
-PB_RANK(30);

@@ -47,5 +47,3 @@ static void quantize(const float *restrict x, void *restrict blocks, int64_t n) 
     }
 }
 PB_EXPORT(quantize);
-
-PB_RANK(60);

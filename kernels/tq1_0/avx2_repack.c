@@ -57,5 +57,3 @@ PB_INLINE void add_lookups(__m256 sums[4], Codes codes, const Table *tables, con
     look_up_words(&tally, tables, &codes, LOOKUPS % STEP);
     add_tally(sums, &tally, _mm256_set1_ps(y->d));
 }
-
-PB_RANK(130);

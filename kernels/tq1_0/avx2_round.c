@@ -42,5 +42,3 @@ PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y) {
     memcpy(y->qs + 32, &rest, 16);
     memcpy(y->qh, (const char *)&rest + 16, sizeof y->qh);
 }
-
-PB_RANK(30);

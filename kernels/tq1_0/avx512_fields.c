@@ -4,5 +4,3 @@
 #include "tq1_0/avx512_steps.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(60);

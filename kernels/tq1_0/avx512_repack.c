@@ -39,5 +39,3 @@ PB_INLINE int column_of(int dword, int k) {
 }
 
 #include "common/avx512_tiles.h"
-
-PB_RANK(160);

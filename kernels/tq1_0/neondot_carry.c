@@ -29,5 +29,3 @@ PB_INLINE int32x4_t add_part(int32x4_t sums, const block_tq1_0 *x, int part, con
 
 PB_EXPORT_DOT(row_dot);
 PB_EXPORT_GEMV_BY_ROWS(row_dot);
-
-PB_RANK(39);

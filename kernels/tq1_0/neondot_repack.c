@@ -88,5 +88,3 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *repacked, const 
     }
 }
 PB_EXPORT_REPACKED_GEMV();
-
-PB_RANK(140);

@@ -9,5 +9,3 @@ PB_INLINE const uint8_t *decode_byte(uint8_t byte, const uint8_t *unused) {
 }
 
 #include "tq1_0/scalar_loops.h"
-
-PB_RANK(11);

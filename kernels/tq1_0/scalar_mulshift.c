@@ -10,5 +10,3 @@ PB_INLINE const uint8_t *decode_byte(uint8_t fraction, uint8_t *trits) {
 #include "tq1_0/scalar_loops.h"
 
 PB_EXPORT_GEMV_BY_ROWS(row_dot);
-
-PB_RANK(10);

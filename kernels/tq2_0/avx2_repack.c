@@ -31,5 +31,3 @@ PB_INLINE void add_products(__m256i words[2], const TileBlock *x, const int8_t *
             words[half] = _mm256_add_epi16(words[half], _mm256_srai_epi16(odd[half], 2));
     }
 }
-
-PB_RANK(130);

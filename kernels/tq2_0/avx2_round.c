@@ -25,5 +25,3 @@ PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y) {
                             undeal(_mm256_add_epi8(bytes, _mm256_set1_epi8(0x55))));
     }
 }
-
-PB_RANK(30);

@@ -3,5 +3,3 @@
 #include "tq2_0/avx2vnni_steps.h"
 
 #include "tq2_0/avx512_tile.h"
-
-PB_RANK(140);

@@ -3,5 +3,3 @@
 #include "tq2_0/avx2vnni_steps.h"
 
 EXPORT_DOT_AND_GEMV();
-
-PB_RANK(40);

@@ -4,5 +4,3 @@
 #include "tq2_0/avx512_steps.h"
 
 #include "tq2_0/avx512_tile.h"
-
-PB_RANK(160);

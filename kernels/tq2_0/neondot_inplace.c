@@ -3,5 +3,3 @@
 
 PB_EXPORT_DOT(row_dot);
 PB_EXPORT_GEMV_BY_ROWS(row_dot);
-
-PB_RANK(40);

@@ -8,5 +8,3 @@ PB_INLINE int32x4_t activation_sum(const block_q8_K *y) {
 }
 
 #include "common/neondot_tiles.h"
-
-PB_RANK(140);

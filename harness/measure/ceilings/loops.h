@@ -53,5 +53,5 @@ static void multiply_all(int64_t products) {
     }
 }
 
-const CeilingLoops PB_JOIN(ceiling_loops_, PB_VARIANT) = {PB_COMPILED_FEATURES, read_all, fill_all,
-                                                          multiply_all};
+const CeilingLoops PB_JOIN(ceiling_loops_, PB_ISA) = {PB_COMPILED_FEATURES, read_all, fill_all,
+                                                      multiply_all};

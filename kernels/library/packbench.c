@@ -1,7 +1,7 @@
 // The public interface, over the catalog. A packbench_kernel is a pb_kernel, whose layout it hides.
 #include "packbench.h"
 
-#include "preference.h"
+#include "library/preference.h"
 
 #include <string.h>
 
