@@ -2,8 +2,9 @@
 // NUMBER_OF_BYTE and its inverse BYTE_OF_NUMBER, which both never decrease.
 #pragma once
 
-#include "base3/bytewise.h"
+#include "base3/block.h"
 #include "common/avx512_bytes.h"
+#include "loops/scalar_trits.h"
 
 // Five 2-bit fields do not fit a byte, so the first trit travels apart.
 typedef struct {

@@ -1,8 +1,9 @@
 // The NEON loops of the trit formats: 16 bytes and 80 trits a step.
 #pragma once
 
-#include "base3/bytewise.h"
+#include "base3/block.h"
 #include "common/neon.h"
+#include "loops/scalar_trits.h"
 
 // The last three trits of a number as 2-bit fields, in order from the lowest bits.
 #define TRIT_FIELDS(v) (BASE3_TRIT(v, 2) | BASE3_TRIT(v, 3) << 2 | BASE3_TRIT(v, 4) << 4)

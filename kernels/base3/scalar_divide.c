@@ -1,6 +1,7 @@
 // Division and modulo with the CPU's divide instruction: the divisor is hidden from the compiler.
 // This is the cost that people have in mind when they call division slow.
-#include "base3/bytewise.h"
+#include "base3/block.h"
+#include "loops/scalar_trits.h"
 
 PB_INLINE void unpack_byte(const uint8_t *restrict byte, uint8_t *restrict trits) {
     uint32_t three = 3, number = *byte;

@@ -1,6 +1,7 @@
 // Division and modulo, as anyone would write them. No divide runs: compilers turn division by a
 // constant into a multiply and a shift. This is the baseline of the trit family.
-#include "base3/bytewise.h"
+#include "base3/block.h"
+#include "loops/scalar_trits.h"
 
 PB_INLINE void unpack_byte(const uint8_t *restrict byte, uint8_t *restrict trits) {
     uint8_t number = *byte;

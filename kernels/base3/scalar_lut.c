@@ -1,5 +1,6 @@
 // A 2 KiB table of every byte's five trits.
-#include "base3/bytewise.h"
+#include "base3/block.h"
+#include "loops/scalar_trits.h"
 
 static const uint8_t trits_of_byte[256][8] = {PB_TABLE_256(BASE3_TRITS)};
 

@@ -1,5 +1,6 @@
 // Packs five trits with one multiply and one add.
-#include "base3/bytewise.h"
+#include "base3/block.h"
+#include "loops/scalar_trits.h"
 
 PB_INLINE void pack_byte(const uint8_t *restrict trits, uint8_t *restrict byte) {
     *byte = (uint8_t)base3_number(trits);

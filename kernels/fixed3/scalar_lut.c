@@ -1,5 +1,6 @@
 // A 2 KiB table of every byte's five trits. With a table, the encoding no longer matters.
-#include "fixed3/steps.h"
+#include "fixed3/block.h"
+#include "loops/scalar_trits.h"
 
 static const uint8_t trits_of_byte[256][8] = {PB_TABLE_256(FIXED3_TRITS)};
 

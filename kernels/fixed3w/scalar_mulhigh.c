@@ -1,6 +1,7 @@
 // Multiply-shift on 16 bits: the high half of fraction x 3 is the next trit, the low half the rest.
 // Exact as in fixed3, since 3^10 / 2^16 < 1.
-#include "base3/bytewise.h"
+#include "base3/block.h"
+#include "loops/scalar_trits.h"
 
 PB_INLINE void unpack_word(const uint8_t *restrict word, uint8_t *restrict trits) {
     uint16_t fraction;

@@ -1,5 +1,6 @@
 // Joins two five-trit numbers, and scales the result by 2^16 / 3^10, rounding up.
-#include "fixed3/steps.h"
+#include "fixed3w/block.h"
+#include "loops/scalar_trits.h"
 
 PB_INLINE void pack_word(const uint8_t *restrict trits, uint8_t *restrict word) {
     const uint16_t fraction = fixed3w_from_trits(trits);

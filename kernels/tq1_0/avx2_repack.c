@@ -1,7 +1,7 @@
 // Table lookup, two trits at a time: see common/avx2_lookup.h. The repack spells each ten trits as
 // one 16-bit fraction, as fixed3w does, which fills the same 52 bytes. Words need no widening, and
 // each multiply by 9 carries out a pattern for 16 rows.
-#include "fixed3/steps.h"
+#include "fixed3/block.h"
 #include "tq1_0/avx2_steps.h"
 
 typedef block_q8_K Activations;

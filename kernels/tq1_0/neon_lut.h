@@ -3,7 +3,8 @@
 // twelve instructions decode 80 weights, with their bias removed.
 #pragma once
 
-#include "base3/bytewise.h"
+#include "base3/block.h"
+#include "loops/scalar_trits.h"
 #include "tq1_0/neon_steps.h"
 
 enum { PARTS = 1, SUM_FACTOR = 1 };

@@ -3,7 +3,7 @@
 // row k is (3 S(k) - S(k+1)) / 256. Five rows cost six sdot instructions in place of ten.
 //
 // A tile is six such groups; the rows that are left stay as stored.
-#include "fixed3/steps.h"
+#include "fixed3/block.h"
 #include "tq1_0/neon_lut.h"
 
 enum { GROUP_ROWS = 5 };

@@ -1,5 +1,5 @@
 // Multiply-shift, as in fixed3: each multiply by 3 carries one trit out of the byte.
-#include "fixed3/steps.h"
+#include "fixed3/block.h"
 
 PB_INLINE const uint8_t *decode_byte(uint8_t fraction, uint8_t *trits) {
     for (int k = 0; k < 5; k++)

@@ -1,6 +1,6 @@
 // Two comparisons round a weight to a trit; Horner's rule and one multiply make five a byte.
 #include "common/scalar.h"
-#include "fixed3/steps.h"
+#include "fixed3/block.h"
 #include "tq1_0/block.h"
 
 PB_INLINE void quantize_run(const float *x, float r, int bytes, int trits, uint8_t *qs) {

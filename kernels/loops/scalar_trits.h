@@ -79,18 +79,3 @@ PB_INLINE void unpack_by_table(const uint8_t table[256][8], const uint8_t *restr
     for (int64_t i = 5 * wide_stores; i < n; i++)
         out[i] = table[in[i / 5]][i % 5];
 }
-
-#define BASE3_TRIT(number, k)                                                                      \
-    ((number) / ((k) == 0 ? 81 : (k) == 1 ? 27 : (k) == 2 ? 9 : (k) == 3 ? 3 : 1) % 3)
-#define BASE3_TRITS(number)                                                                        \
-    {                                                                                              \
-        BASE3_TRIT(number, 0), BASE3_TRIT(number, 1), BASE3_TRIT(number, 2),                       \
-            BASE3_TRIT(number, 3), BASE3_TRIT(number, 4)                                           \
-    }
-
-// One multiply weighs four trits and sums them into the top byte; no partial sum reaches 256.
-PB_INLINE unsigned base3_number(const uint8_t *trits) {
-    uint32_t first_four;
-    memcpy(&first_four, trits, sizeof first_four);
-    return (first_four * (81U << 24 | 27 << 16 | 9 << 8 | 3) >> 24) + trits[4];
-}

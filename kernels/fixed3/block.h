@@ -1,9 +1,11 @@
-// fixed3's arithmetic, one byte at a time.
+// A byte is the base-3 number of five trits over 243, as a fraction of 256 that is rounded up.
 #pragma once
 
-#include "base3/bytewise.h"
+#include "base3/block.h"
 
-#define FIXED3_TRITS(byte) BASE3_TRITS((byte)*243 / 256)
+#define FIXED3_NUMBER(byte) ((byte)*243 / 256)
+#define FIXED3_BYTE(number) (((number)*256 + 242) / 243)
+#define FIXED3_TRITS(byte) BASE3_TRITS(FIXED3_NUMBER(byte))
 
 // The byte is a fraction of 256. Times 3, its integer part is the next trit.
 PB_INLINE uint8_t next_trit(uint8_t *fraction) {
@@ -16,10 +18,4 @@ PB_INLINE uint8_t next_trit(uint8_t *fraction) {
 // below the 1/243 that separates a quotient from the next integer.
 PB_INLINE uint8_t fixed3_from_number(unsigned number) {
     return (uint8_t)((number * 69042 + 65535) >> 16);
-}
-
-// The same for ten trits: ceil(2^16 number / 3^10).
-PB_INLINE uint16_t fixed3w_from_trits(const uint8_t *trits) {
-    const unsigned number = 243 * base3_number(trits) + base3_number(trits + 5);
-    return (uint16_t)((number * 65536 + 59048) / 59049);
 }
