@@ -2,6 +2,7 @@
 // one 16-bit fraction, as fixed3w does, which fills the same 52 bytes. Words need no widening, and
 // each multiply by 9 carries out a pattern for 16 rows.
 #include "fixed3/block.h"
+#include "fixed3w/block.h"
 #include "tq1_0/avx2_steps.h"
 
 typedef block_q8_K Activations;
