@@ -2,6 +2,7 @@
 # make run      verifies, times and plots; ARGS='tq1_0 --size l1' goes to `packbench run`
 # make claims   tests the articles' claims
 # make compare BASE=REF   times this tree's kernels against those of a git commit
+# make extract KERNEL=FORMAT/OP/VARIANT   writes that kernel as one C file that stands alone
 # make cuda     also builds the CUDA kernels, with nvcc
 # make test     runs every test
 # make install  copies the program, library, header, man page and completion under $DESTDIR$PREFIX
@@ -15,7 +16,7 @@ ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
-.PHONY: all run claims compare test install uninstall dist clean FORCE
+.PHONY: all run claims compare extract test install uninstall dist clean FORCE
 
 all: $(BUILD)/packbench
 
@@ -29,6 +30,11 @@ compare: override export BASE := $(value BASE)
 compare:
 	@scripts/deps.sh run
 	@BUILD='$(BUILD)' scripts/compare.sh "$$BASE" $(ARGS)
+
+extract: override export KERNEL := $(value KERNEL)
+extract:
+	@scripts/deps.sh extract
+	@python3 -B scripts/extract '$(BUILD)/extract' "$$KERNEL"
 
 test:
 	@scripts/deps.sh test

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: deps.sh run|test|ci
+# Usage: deps.sh run|extract|test|ci
 # Installs the Debian or Ubuntu packages that the target needs and this machine lacks, so that a
 # fresh machine needs only `make run` or `make test`. It shows the command first, and asks unless it
 # is root or CI is set. It removes nothing.
@@ -7,14 +7,18 @@
 set -euo pipefail
 
 target=${1-}
-if [[ $# -ne 1 || ! $target =~ ^(run|test|ci)$ ]]; then
-    echo "usage: ${0##*/} run|test|ci" >&2
+if [[ $# -ne 1 || ! $target =~ ^(run|extract|test|ci)$ ]]; then
+    echo "usage: ${0##*/} run|extract|test|ci" >&2
     exit 2
 fi
 
-packages=(build-essential pkg-config libglib2.0-dev libjansson-dev libcsv-dev libpfm4-dev
-    libbenchmark-dev gnuplot-nox binutils)
-if [[ $target != run ]]; then
+packages=()
+if [[ $target != extract ]]; then
+    packages+=(build-essential pkg-config libglib2.0-dev libjansson-dev libcsv-dev libpfm4-dev
+        libbenchmark-dev gnuplot-nox binutils)
+fi
+[[ $target == run ]] || packages+=(python3 unifdef)
+if [[ $target == test || $target == ci ]]; then
     packages+=(libcmocka-dev bats jq qemu-user git libxml2-utils man-db groff-base)
     [[ $(uname -m) != x86_64 ]] || packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 fi
