@@ -34,7 +34,7 @@ compare:
 extract: override export KERNEL := $(value KERNEL)
 extract:
 	@scripts/deps.sh extract
-	@python3 -B scripts/extract '$(BUILD)/extract' "$$KERNEL"
+	@python3 -B scripts/extract -- '$(BUILD)/extract' "$$KERNEL"
 
 test:
 	@scripts/deps.sh test

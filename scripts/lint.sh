@@ -1,12 +1,17 @@
 #!/usr/bin/env bash
 # Usage: lint.sh
-# Runs clang-format, shellcheck and clang-tidy. Needs `deps.sh ci` on x86-64.
+# Runs clang-format, shellcheck, ruff, mypy, check-headers.sh and clang-tidy. Needs `deps.sh ci` on
+# x86-64, and ruff and mypy, which .ci/run installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=build/lint
 
 git ls-files -z '*.c' '*.h' '*.cc' '*.cu' | xargs -0 clang-format --dry-run -Werror
 git ls-files -z '*.sh' '*.bash' '*.bats' .ci/run | xargs -0 shellcheck -x
+git ls-files -z '*.py' | xargs -0 ruff check --quiet
+git ls-files -z '*.py' | xargs -0 ruff format --quiet --diff
+git ls-files -z '*.py' | xargs -0 mypy --strict --no-error-summary
+scripts/check-headers.sh
 
 # Usage: commands TARGET MAKE-ARGUMENT... Prints "FILE -- FLAGS" as make would compile each file.
 commands() {

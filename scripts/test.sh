@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Usage: [BUILD=build] test.sh [SUITE...]
-# Builds and runs the named suites, by default the first four, and counts their results.
+# Builds and runs the named suites, by default the first five, and counts their results.
 #   native      harness/tests/test_*.c and harness/tests/*.bats
 #   sanitized   the same under ASan and UBSan
 #   emulated    other Arm and x86 CPUs, under qemu-user
 #   installed   make dist, install and uninstall, and a program built on the result
+#   extracted   make extract, and every CPU kernel extracted, compiled and verified
 #   lab         lab.sh, against an sshd on loopback; needs `deps.sh ci`
 #   guests      AVX-512 in Bochs and counters in an Arm guest; needs `deps.sh ci`, and is slow
 set -euo pipefail
@@ -77,6 +78,10 @@ installed() {
     in_folder install
 }
 
+extracted() {
+    in_folder extract
+}
+
 lab() {
     in_folder lab
 }
@@ -85,10 +90,10 @@ guests() {
     BUILD=$absolute_build tap bats --tap harness/tests/guests
 }
 
-(($#)) || set -- native sanitized emulated installed
+(($#)) || set -- native sanitized emulated installed extracted
 for suite; do
-    if [[ ! $suite =~ ^(native|sanitized|emulated|installed|lab|guests)$ ]]; then
-        echo "usage: ${0##*/} [native|sanitized|emulated|installed|lab|guests]..." >&2
+    if [[ ! $suite =~ ^(native|sanitized|emulated|installed|extracted|lab|guests)$ ]]; then
+        echo "usage: ${0##*/} [native|sanitized|emulated|installed|extracted|lab|guests]..." >&2
         exit 2
     fi
 done

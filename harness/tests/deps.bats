@@ -104,6 +104,13 @@ answer() {
     [[ $output == *clang* && $output != *aarch64-linux-gnu* ]]
 }
 
+@test "deps: extract needs python3 and unifdef alone, and test needs them too" {
+    CI=true run deps extract
+    [[ $status == 0 && $(<"$calls") == *"--no-install-recommends python3 unifdef" ]]
+    run deps test
+    [[ $output == *"python3 unifdef"* ]]
+}
+
 @test "deps: gcc-multilib stays, at the cost of the Arm cross compiler" {
     echo "installed gcc-multilib " >>"$database"
     CI=true run deps test

@@ -1,10 +1,7 @@
-"""Usage: python3 scripts/extract FOLDER FORMAT/OP/VARIANT...
-       python3 scripts/extract FOLDER --all
+"""Writes each CPU kernel to FOLDER/pb_FORMAT_OP_VARIANT.c, a file that needs nothing of packbench,
+and prints that path. `make extract` runs this. It needs unifdef, and no compiler."""
 
-Writes each CPU kernel to FOLDER/pb_FORMAT_OP_VARIANT.c, a file that needs nothing of packbench, and
-prints that path. `make extract` runs this. It needs unifdef, and no compiler.
-"""
-
+import argparse
 import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -19,7 +16,11 @@ EXAMPLE = "make extract KERNEL=tq1_0/dot/avx2_mulshift"
 
 
 def ops_of(variant: Variant) -> list[str]:
-    return sorted(preprocess(variant).ops - {"repack"})
+    """A file that cannot be read is listed too, so that only those who ask for it are told why."""
+    try:
+        return sorted(preprocess(variant).ops - {"repack"})
+    except ExtractError:
+        return ["OP"]
 
 
 def kernels_of(formats: Iterable[str]) -> list[str]:
@@ -38,7 +39,7 @@ def find(name: str) -> tuple[Variant, str]:
     if variant_name.split("_")[0] == "cuda":
         raise ExtractError(f"{name!r} names a CUDA kernel, and only CPU kernels can be extracted")
     variant = variants(format_name).get(variant_name) if format_name in folders() else None
-    if variant and op in ops_of(variant):
+    if variant and op in preprocess(variant).ops - {"repack"}:
         return variant, op
 
     if not variant_name:
@@ -69,15 +70,16 @@ def write(variant: Variant, op: str, folder: Path) -> Path:
     return path
 
 
-def main(arguments: list[str]) -> int:
-    if len(arguments) < 2:
-        print(__doc__, end="", file=sys.stderr)
-        return 2
-    folder, *names = arguments
+def main() -> int:
+    parser = argparse.ArgumentParser("python3 scripts/extract", description=__doc__)
+    parser.add_argument("folder", metavar="FOLDER", type=Path)
+    parser.add_argument("kernels", metavar="FORMAT/OP/VARIANT", nargs="*", default=[""])
+    parser.add_argument("--all", action="store_true", help="take every kernel of every ISA")
+    arguments = parser.parse_args()
     status = 0
-    for name in kernels_of(folders()) if names == ["--all"] else names:
+    for name in kernels_of(folders()) if arguments.all else arguments.kernels:
         try:
-            print(write(*find(name), Path(folder)))
+            print(write(*find(name), arguments.folder))
         except (ExtractError, OSError) as error:
             print(f"extract: {error}", file=sys.stderr)
             status = 2
@@ -85,4 +87,4 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())
