@@ -25,7 +25,11 @@ Sandbox *sandbox_new(const Kernel *kernel) {
 
 static Sandbox *active; // for the signal handler
 
-static void on_bad_address(int signal, siginfo_t *info, void *context) {
+#ifdef __x86_64__
+__attribute__((force_align_arg_pointer)) // QEMU 7.2 starts a handler on a misaligned stack
+#endif
+static void
+on_bad_address(int signal, siginfo_t *info, void *context) {
     (void)context;
     if (interruption_resume(info->si_addr))
         return;
