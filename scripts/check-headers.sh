@@ -9,6 +9,9 @@ set -euo pipefail
 shopt -s globstar nullglob
 cd "$(dirname "$0")/.."
 
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+
 faults=0
 fault() {
     echo "$*" >&2
@@ -39,7 +42,7 @@ commands_for() {
     case $1 in
     kernels/cuda/* | kernels/*/cuda*)
         ! command -v nvcc >/dev/null ||
-            echo "$1 nvcc -Werror=all-warnings -Ikernels -arch=sm_75 -x cu -cuda -o /dev/null"
+            echo "$1 nvcc -Werror=all-warnings -Ikernels -arch=sm_75 -x cu -cuda -o $scratch/${1//\//-}.ii"
         return
         ;;
     kernels/common/lanes.h | kernels/*/lanes_*.h) isas="avx2vnni avx512bw avx512" ;;

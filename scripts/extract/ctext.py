@@ -164,7 +164,7 @@ class Item:
         return set(re.findall(rf"(?m)^\s*#\s*{directive}\s+(\w+)", self.code))
 
     def renamed(self, names: Mapping[str, str]) -> "Item":
-        """A struct's members keep their names, unless a macro would have replaced them."""
+        """A struct's members keep their names."""
         if names.keys().isdisjoint(self.tokens):
             return self
         code, end, before, in_struct = "", 0, "", self.tokens[:2] == ("typedef", "struct")

@@ -17,30 +17,34 @@ def standalone(variant: Variant, ops: list[str]) -> Unit:
         items = _exported(items, variant, op)
     items = prune(items, {variant.symbol(op) for op in ops})
     for item in items:
-        needed = [
-            name for name in item.uses if item.tokens[0] == "extern" or "PB_PUBLIC" in item.uses
-        ]
-        if symbols := sorted(item.defines.intersection(needed)):
-            user = next(other for other in items if other != item and symbols[0] in other.uses)
+        if item.tokens[0] in ("extern", "PB_PUBLIC") and min(item.defines).startswith("pb_"):
+            user = next(other for other in items if other != item and other.uses & item.defines)
             raise ExtractError(
-                f"kernels/{user.origin} uses {symbols[0]}, which only the library can supply"
+                f"kernels/{user.origin} uses {min(item.defines)}, which only the library can supply"
             )
     return Unit(items, unit.includes, set(ops))
 
 
+def _renamed(items: list[Item], names: dict[str, str]) -> list[Item]:
+    """Before its definition a name means something else, such as a parameter, except in a macro."""
+    defined: dict[str, str] = {}
+    renamed = []
+    for item in items:
+        defined |= {name: names[name] for name in item.defines & names.keys()}
+        renamed.append(item.renamed(names if item.macro else defined))
+    return renamed
+
+
 def _exported(items: list[Item], variant: Variant, op: str) -> list[Item]:
     """Turns the static function for `op` into the exported one."""
-    first = next((at for at, item in enumerate(items) if op in item.defines), None)
-    if first is None:
+    if not any(op in item.defines for item in items):
         raise ExtractError(f"kernels/{variant.source} exports {op}, but does not define it")
-    named = items[:first]
-    for item in items[first:]:
-        renamed = item if op in item.variables else item.renamed({op: variant.symbol(op)})
-        if op in item.defines:
-            head = re.sub(r"\b(static|inline|PB_INLINE)\s+", "", renamed.head)
-            renamed = renamed.with_head(head)
-        named.append(renamed)
-    return named
+    return [
+        item.with_head(re.sub(r"\b(static|inline|PB_INLINE)\s+", "", item.head))
+        if variant.symbol(op) in item.defines
+        else item
+        for item in _renamed(items, {op: variant.symbol(op)})
+    ]
 
 
 def _with_siblings(variant: Variant, callers: set[Variant]) -> Unit:
@@ -65,7 +69,7 @@ def _with_siblings(variant: Variant, callers: set[Variant]) -> Unit:
         theirs = [item for item in other.items if item.origin not in shared]
         names = _new_names(ours, theirs, ops, name.removeprefix(variant.isa.name))
         symbols = {sibling.symbol(op): names[op] for op in ops}
-        items = [item if item.origin in shared else item.renamed(names) for item in other.items]
+        items = _renamed(other.items, names)
         for item in ours:
             code = f"static {item.code}" if item.defines & symbols.keys() else item.code
             items.append(

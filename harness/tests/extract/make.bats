@@ -91,6 +91,7 @@ declines() {
     holds "$(<"$file")" "static void gemv_callee("
     holds "$(<"$file")" "// Both of these are sizes. #define WEIGHTS_CALLEE 32"
     holds "$(<"$file")" "enum { FIRST, SECOND };"
+    holds "$(<"$file")" "as_float(int chosen)"
     lacks "$(<"$file")" unwanted
     lacks "$(<"$file")" UNWANTED
     [[ $(nm -gj --defined-only "$symbol.o") == "$symbol" ]]
