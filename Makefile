@@ -73,4 +73,4 @@ include harness/harness.mk
 
 -include $(shell find $(BUILD)/kernels $(BUILD)/harness -name '*.d' 2>/dev/null)
 # An object's source may have moved since those lists were written.
-kernels/%.c: ;
+kernels/%.c harness/%.c: ;

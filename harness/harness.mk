@@ -6,8 +6,8 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lcsv -lpfm -lbenchmark -lstd
 HARNESS_COMPILE = $(COMPILE) -Iharness -I$(BUILD) $(PACKAGE_FLAGS) -O2 -ffp-contract=off -fopenmp
 
 objects_of = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
-CEILINGS := $(wildcard $(ISAS:%=harness/measure/ceilings/%.c))
-CORE := $(call objects_of,$(CEILINGS) $(filter-out harness/cli/% harness/examples/% harness/tests/%,$(wildcard harness/*/*.c harness/*/*.cc)))
+CEILINGS := $(patsubst %,$(BUILD)/harness/measure/ceilings/%.o,$(filter-out scalar,$(ISAS)))
+CORE := $(CEILINGS) $(call objects_of,$(filter-out harness/cli/% harness/examples/% harness/tests/%,$(wildcard harness/*/*.c harness/*/*.cc)))
 CLI := $(call objects_of,$(wildcard harness/cli/*.c))
 
 # The library lies beside the program in a build, and in ../lib once installed.
@@ -19,10 +19,9 @@ $(BUILD)/harness/%.o: harness/%.c $(BUILD)/flags
 	$(HARNESS_COMPILE) $(CFLAGS)
 
 # The references run over every finite scale, and are worth vectorising.
-$(BUILD)/harness/verify/%.o: harness/verify/%.c $(BUILD)/flags
-	$(HARNESS_COMPILE) -O3 $(CFLAGS)
+$(BUILD)/harness/verify/%.o $(BUILD)/harness/ops/%.o: HARNESS_COMPILE += -O3
 
-$(BUILD)/harness/measure/ceilings/%.o: harness/measure/ceilings/%.c $(BUILD)/flags
+$(CEILINGS): $(BUILD)/harness/measure/ceilings/%.o: harness/measure/ceilings/loops.c $(BUILD)/flags
 	$(HARNESS_COMPILE) $(KERNEL_FLAGS) $(CFLAGS) $(call isa_flags,$*)
 
 $(BUILD)/harness/%.o: harness/%.cc $(BUILD)/flags
@@ -46,10 +45,9 @@ $(BUILD)/tests/%: $(BUILD)/harness/tests/%.o $(CORE) $(BUILD)/libpackbench.so
 	$(QUIET)mkdir -p $(@D) && $(CC) -o $@ $< $(CORE) $(CFLAGS) $(LDFLAGS) -L$(BUILD) -Wl,-rpath,'$$ORIGIN/..' -lpackbench -lcmocka $(LIBRARIES)
 
 # The verifier with libc alone, linked statically, for emulators.
-STANDALONE := $(call objects_of,$(wildcard harness/verify/*.c) harness/inputs/generate.c harness/sources/kernel.c \
-              harness/platform/process.c harness/platform/guarded.c harness/tests/standalone_verify.c)
-$(BUILD)/standalone-verify: $(STANDALONE) $(KERNEL_OBJECTS)
+VERIFIER := $(call objects_of,$(wildcard harness/verify/*.c harness/ops/*.c) harness/inputs/generate.c harness/sources/kernel.c \
+              harness/platform/process.c harness/platform/guarded.c) $(KERNEL_OBJECTS)
+$(BUILD)/standalone-verify: $(BUILD)/harness/tests/standalone_verify.o $(VERIFIER)
 	$(QUIET)$(CC) -static -o $@ $^ $(CFLAGS) -pthread -lm
-$(BUILD)/spoil-state: $(call objects_of,harness/tests/spoil_state.c harness/verify/caller_state.c harness/sources/kernel.c) \
-                      $(KERNEL_OBJECTS)
-	$(QUIET)$(CC) -static -o $@ $^ $(CFLAGS) -lm
+$(BUILD)/spoil-state: $(BUILD)/harness/tests/spoil_state.o $(VERIFIER)
+	$(QUIET)$(CC) -static -o $@ $^ $(CFLAGS) -pthread -lm

@@ -9,8 +9,9 @@
 
 #define PB_PUBLIC __attribute__((visibility("default")))
 
-// Raise this whenever a type in this file changes.
-enum { PB_INTERFACE_VERSION = 1 };
+// Raise this whenever a type in this file changes. Add fields and enumerators only at the end, and
+// let zero mean "as before": then the harness can still load an older build to compare with.
+enum { PB_INTERFACE_VERSION = 2 };
 
 typedef enum { PB_PACK, PB_UNPACK, PB_QUANTIZE, PB_DEQUANT, PB_DOT, PB_GEMV, PB_OP_COUNT } pb_op;
 
@@ -24,10 +25,12 @@ typedef void pb_dot_fn(int n, float *s, size_t bs, const void *x, size_t bx, con
 // s[r] = row r of x . y, for `rows` consecutive rows of n weights.
 typedef void pb_gemv_fn(int64_t n, int64_t rows, float *s, const void *x, const void *y);
 
-// Rewrites rows, without loss, into as many bytes. Rows mix only within a tile of PB_TILE_ROWS, so
-// that threads can split a repacked matrix at any multiple of it.
+// Rewrites rows, without loss, into the layout that one kernel reads. Rows mix only within a tile,
+// so that threads can split a repacked matrix between tiles.
 typedef void pb_repack_fn(int64_t n, int64_t rows, const void *x, void *repacked);
-enum { PB_TILE_ROWS = 32 };
+// The bytes that a repack writes. For whole tiles, that is also where the next row starts.
+typedef size_t pb_prepared_bytes_fn(int64_t n, int64_t rows);
+enum { PB_TILE_ROWS = 32, PB_MAX_TILE_ROWS = 64 }; // the usual tile, and the largest
 
 typedef union {
     pb_pack_fn *pack;
@@ -39,11 +42,24 @@ typedef union {
     void *address;
 } pb_function;
 
-typedef enum { PB_SCALE_NONE, PB_SCALE_F16, PB_SCALE_F32 } pb_scale_type;
-enum { PB_MAX_BLOCK_WEIGHTS = 256, PB_MAX_BLOCK_BYTES = 292 };
+// Each has a row in the table of scale.c. An E8M0 byte e stands for 2^(e - 127); halved, it suits a
+// table of values that are doubled to make them integers.
+typedef enum { PB_SCALE_NONE, PB_SCALE_F16, PB_SCALE_F32, PB_SCALE_E8M0_HALVED } pb_scale_type;
+enum { PB_MAX_BLOCK_WEIGHTS = 256, PB_MAX_BLOCK_BYTES = 292, PB_MAX_SUB_BLOCKS = 16 };
 
-// A format is a block of small integers and, perhaps, a scale that multiplies them. Its three
-// functions are its specification: references and test inputs all derive from them.
+// Integer scales, and perhaps minimums, for equal parts of a block.
+typedef struct {
+    int weights;
+    int lowest_scale, highest_scale;
+    int highest_minimum;      // 0 if there are no minimums
+    int minimum_scale_offset; // of the scale that multiplies them, which has the block's scale type
+    void (*decode)(const uint8_t *block, int8_t *scales, int8_t *minimums);
+    void (*encode)(const int8_t *scales, const int8_t *minimums, uint8_t *block);
+} pb_sub_blocks;
+
+// A format is a block of small integers and, perhaps, a scale that multiplies them. Its functions
+// are its specification: references and test inputs all derive from them. In full, a weight is
+//     tensor scale x (scale x sub-block scale x value - minimum scale x sub-block minimum).
 typedef struct pb_format {
     const char *name;
     const char *family;   // formats that hold the same values
@@ -62,6 +78,13 @@ typedef struct pb_format {
     void (*decode)(const uint8_t *block, int8_t *values);
     void (*encode)(const int8_t *values, uint8_t *block); // writes all but the scale
     float (*quantize)(const float *x, int8_t *values);    // returns the scale
+
+    const int8_t *value_table;       // if not NULL, the integers above are indices into it
+    const pb_sub_blocks *sub_blocks; // or NULL
+    // A scale for the whole tensor starts the trailer that follows its last block. Kernels work on
+    // rows, and leave it to their caller.
+    pb_scale_type tensor_scale_type;
+    int tensor_trailer_bytes;
 } pb_format;
 
 typedef uint32_t pb_features;
@@ -77,7 +100,8 @@ typedef struct {
     pb_features needs;
     pb_function function;
     pb_repack_fn *repack; // for a gemv that does not read the rows as stored
-    int tile_rows;        // rows that the repack mixes; 0 for PB_TILE_ROWS
+    int tile_rows;        // that the repack mixes: a power of two, or 0 for PB_TILE_ROWS
+    pb_prepared_bytes_fn *prepared_bytes; // NULL if the repack keeps the size
 } pb_kernel;
 
 typedef struct {
@@ -85,6 +109,7 @@ typedef struct {
     const char *compiler, *flags;
     const pb_format *const *formats, *const *formats_end;
     const pb_kernel *const *kernels, *const *kernels_end;
+    size_t format_bytes, kernel_bytes; // the sizes of those two types in this build
 } pb_catalog;
 
 PB_PUBLIC const pb_catalog *pb_get_catalog(void);
@@ -97,4 +122,8 @@ PB_PUBLIC const char *pb_feature_name(int bit);
 // Bytes that hold n weights; a last partial block counts whole.
 static inline size_t pb_packed_bytes(const pb_format *format, int64_t n) {
     return (size_t)((n + format->block_weights - 1) / format->block_weights * format->block_bytes);
+}
+
+static inline size_t pb_tensor_bytes(const pb_format *format, int64_t n) {
+    return pb_packed_bytes(format, n) + (size_t)format->tensor_trailer_bytes;
 }

@@ -33,10 +33,10 @@ typedef struct packbench_kernel packbench_kernel;
 
 // By its whole name: "tq1_0/dot/avx2_mulshift".
 const packbench_kernel *packbench_find(const char *name);
-// The highest ranked for an op: "pack", "unpack", "quantize", "dequant", "dot" or "gemv". It is
-// never a gemv that needs a repack.
+// The fastest that is known for an op: "pack", "unpack", "quantize", "dequant", "dot" or "gemv". It
+// is never a gemv that needs a repack.
 const packbench_kernel *packbench_preferred(const char *format, const char *op);
-// The highest ranked gemv for a caller of packbench_repack and packbench_gemv_repacked.
+// The fastest known gemv for a caller of packbench_repack and packbench_gemv_repacked.
 const packbench_kernel *packbench_preferred_repacked(const char *format);
 // Such as "avx2_mulshift"; NULL for NULL.
 const char *packbench_variant(const packbench_kernel *kernel);

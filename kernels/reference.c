@@ -3,60 +3,22 @@
 #include <math.h>
 #include <string.h>
 
-enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00 };
-
-float pb_half_to_float(uint16_t bits) {
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    float magnitude;
-    if (exponent == 31)
-        magnitude = fraction ? NAN : INFINITY;
-    else if (exponent == 0)
-        magnitude = (float)fraction * 0x1p-24f;
-    else
-        magnitude = (float)(1024 + fraction) * (float)(1 << exponent) * 0x1p-25f;
-    return bits & HALF_SIGN ? -magnitude : magnitude;
-}
-
-uint16_t pb_float_to_half(float value) {
-    const int sign = signbit(value) ? HALF_SIGN : 0;
-    const float magnitude = fabsf(value);
-    if (isnan(value))
-        return HALF_NAN;
-    if (magnitude >= 65520)
-        return (uint16_t)(sign | HALF_INFINITY);
-    const int exponent = magnitude < 0x1p-14f ? -14 : ilogbf(magnitude);
-    // The significand's leading one, and any carry from rounding, add into the exponent field.
-    const int significand = (int)rintf(ldexpf(magnitude, 10 - exponent));
-    return (uint16_t)(sign | (((exponent + 14) << 10) + significand));
-}
-
-float pb_get_scale(const pb_format *format, const uint8_t *block) {
-    float scale = 1;
-    if (format->scale_type == PB_SCALE_F16) {
-        uint16_t bits;
-        memcpy(&bits, block + format->scale_offset, sizeof bits);
-        scale = pb_half_to_float(bits);
-    } else if (format->scale_type == PB_SCALE_F32) {
-        memcpy(&scale, block + format->scale_offset, sizeof scale);
-    }
-    return scale;
-}
-
-void pb_set_scale(const pb_format *format, uint8_t *block, float scale) {
-    if (format->scale_type == PB_SCALE_F16) {
-        const uint16_t bits = pb_float_to_half(scale);
-        memcpy(block + format->scale_offset, &bits, sizeof bits);
-    } else if (format->scale_type == PB_SCALE_F32) {
-        memcpy(block + format->scale_offset, &scale, sizeof scale);
-    }
+static void decode_values(pb_decoder *decoder, const uint8_t *block) {
+    const pb_format *format = decoder->format;
+    format->decode(block, decoder->values);
+    for (int j = 0; format->value_table && j < format->block_weights; j++)
+        decoder->values[j] = format->value_table[decoder->values[j]];
 }
 
 const int8_t *pb_decode_next(pb_decoder *decoder, const uint8_t *block) {
     const pb_format *format = decoder->format;
     if (!decoder->previous || memcmp(decoder->previous + format->code_offset,
                                      block + format->code_offset, (size_t)format->code_bytes) != 0)
-        format->decode(block, decoder->values);
+        decode_values(decoder, block);
     decoder->previous = block;
+    decoder->sub_scales[0] = 1;
+    if (format->sub_blocks)
+        format->sub_blocks->decode(block, decoder->sub_scales, decoder->sub_minimums);
     return decoder->values;
 }
 
@@ -91,12 +53,15 @@ void pb_reference_quantize(const pb_format *format, const float *x, uint8_t *y, 
 
 void pb_reference_dequant(const pb_format *format, const uint8_t *x, float *y, int64_t n) {
     pb_decoder decoder = {.format = format};
-    const int count = format->block_weights;
-    for (int64_t i = 0; i < n; i += count, x += format->block_bytes) {
+    const int count = pb_sub_block_weights(format);
+    for (const float *end = y + n; y < end; x += format->block_bytes) {
         const int8_t *values = pb_decode_next(&decoder, x);
-        const float scale = pb_get_scale(format, x);
-        for (int j = 0; j < count; j++)
-            y[i + j] = (float)values[j] * scale;
+        for (int s = 0; s * count < format->block_weights; s++, values += count, y += count) {
+            const float scale = pb_get_scale(format, x) * (float)decoder.sub_scales[s];
+            const float minimum = pb_get_minimum_scale(format, x) * (float)decoder.sub_minimums[s];
+            for (int j = 0; j < count; j++)
+                y[j] = (float)values[j] * scale - minimum;
+        }
     }
 }
 
@@ -118,4 +83,16 @@ float pb_quantize_symmetric(const float *x, int8_t *values, int count, int max_v
     for (int i = 0; i < count; i++)
         values[i] = (int8_t)roundf(x[i] * reciprocal);
     return scale;
+}
+
+unsigned pb_number_from_trits(const int8_t *trits, int count) {
+    unsigned number = 0;
+    for (int k = 0; k < count; k++)
+        number = 3 * number + (unsigned)trits[k];
+    return number;
+}
+
+void pb_trits_from_number(unsigned number, int8_t *trits, int count) {
+    for (int k = count - 1; k >= 0; k--, number /= 3)
+        trits[k] = (int8_t)(number % 3);
 }

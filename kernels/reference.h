@@ -2,13 +2,7 @@
 // them.
 #pragma once
 
-#include "kernel.h"
-
-PB_PUBLIC float pb_half_to_float(uint16_t bits);
-PB_PUBLIC uint16_t pb_float_to_half(float value); // to nearest, ties to even
-
-PB_PUBLIC float pb_get_scale(const pb_format *format, const uint8_t *block); // 1 if it has none
-PB_PUBLIC void pb_set_scale(const pb_format *format, uint8_t *block, float scale);
+#include "scale.h"
 
 PB_PUBLIC void pb_reference_pack(const pb_format *format, const int8_t *in, uint8_t *out,
                                  int64_t n);
@@ -18,15 +12,25 @@ PB_PUBLIC void pb_reference_quantize(const pb_format *format, const float *x, ui
                                      int64_t n);
 PB_PUBLIC void pb_reference_dequant(const pb_format *format, const uint8_t *x, float *y, int64_t n);
 
-// Decodes one block after another, and skips the work while only the scale changes.
+// Decodes one block after another, and skips the work while only the scales change. Start it with
+// the format and zeros. A format without sub-blocks has one, with a scale of 1 and a minimum of 0.
 typedef struct {
     const pb_format *format;
     const uint8_t *previous;
-    int8_t values[PB_MAX_BLOCK_WEIGHTS];
+    int8_t values[PB_MAX_BLOCK_WEIGHTS]; // from the table of values, if there is one
+    int8_t sub_scales[PB_MAX_SUB_BLOCKS], sub_minimums[PB_MAX_SUB_BLOCKS];
 } pb_decoder;
-PB_PUBLIC const int8_t *pb_decode_next(pb_decoder *decoder, const uint8_t *block);
+PB_PUBLIC const int8_t *pb_decode_next(pb_decoder *decoder, const uint8_t *block); // its values
+
+static inline int pb_sub_block_weights(const pb_format *format) {
+    return format->sub_blocks ? format->sub_blocks->weights : format->block_weights;
+}
 
 // Steps that several formats' quantisers share.
 float pb_first_of_largest_magnitude(const float *x, int count);
 float pb_reciprocal_or_zero(float scale);
 float pb_quantize_symmetric(const float *x, int8_t *values, int count, int max_value);
+
+// Trits as the digits of a number, the first most significant.
+unsigned pb_number_from_trits(const int8_t *trits, int count);
+void pb_trits_from_number(unsigned number, int8_t *trits, int count);

@@ -27,7 +27,7 @@ static void warn_of_idle_kernels(const Session *session) {
     for (guint i = 0; i < session->catalog->kernels->len; i++) {
         const Kernel *kernel = session->catalog->kernels->pdata[i];
         if (kernel_is_users(kernel) && !g_ptr_array_find(session->kernels, kernel, NULL))
-            session_warn(session, "No selected claim uses %s.", kernel->name);
+            catalog_warn(session->catalog, "No selected claim uses %s.", kernel->name);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "runs/folder.h"
 #include "runs/summarize.h"
 #include "sources/ggml.h"
+#include "sources/selection.h"
 
 static GArray *choose_sizes(const Session *session) {
     const Options *options = session->options;
@@ -47,15 +48,15 @@ static void drop_sizes_beyond_memory(const Session *session, GArray *sizes) {
         g_autofree char *problem = measure_memory_problem(groups);
         if (!problem)
             return;
-        session_warn(session, "Left out the largest size: %s.", problem);
+        catalog_warn(session->catalog, "Left out the largest size: %s.", problem);
         g_array_set_size(sizes, sizes->len - 1);
     }
 }
 
 static void warn_of_absentees(const Session *session, const GArray *sizes) {
     const Options *options = session->options;
-    const Kernel *users = session_outside_model(session, true),
-                 *other = session_outside_model(session, false);
+    const Kernel *users = first_outside_model(session->kernels, session->tensors, true),
+                 *other = first_outside_model(session->kernels, session->tensors, false);
     if (users)
         fail("--kernel: the model has no %s tensor to time %s on. Leave out --model, or give one "
              "that has",
@@ -68,7 +69,8 @@ static void warn_of_absentees(const Session *session, const GArray *sizes) {
                               : "the model has no tensor in a format of the selected kernels");
     g_ptr_array_extend(session->catalog->warnings, notes, NULL, NULL);
     if (other)
-        session_warn(session, "Kernels whose format the model lacks, such as %s, are not timed.",
+        catalog_warn(session->catalog,
+                     "Kernels whose format the model lacks, such as %s, are not timed.",
                      other->name);
 }
 
@@ -83,14 +85,14 @@ static void warn_of_idle_options(const Session *session, const GPtrArray *groups
             has_ggml |= strcmp(group_entrant(group, e)->kernel->isa, GGML_VARIANT) == 0;
     }
     if (options->threads > 1 && !threaded)
-        session_warn(session,
+        catalog_warn(session->catalog,
                      "--threads has no effect: it is for a gemv of more than %d rows on the CPU.",
                      PB_TILE_ROWS);
     if (options->row_weights != DEFAULT_ROW_WEIGHTS && !has_row)
-        session_warn(session,
+        catalog_warn(session->catalog,
                      "--row has no effect: it is for a dot or gemv whose shape is not a model's.");
     if (options->ggml && !has_ggml)
-        session_warn(session, "--ggml has no effect: none of its kernels is selected.");
+        catalog_warn(session->catalog, "--ggml has no effect: none of its kernels is selected.");
 }
 
 static int run_command(const Options *options) {

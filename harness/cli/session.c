@@ -9,6 +9,7 @@
 #include "report/text.h"
 #include "runs/facts.h"
 #include "sources/ggml.h"
+#include "sources/selection.h"
 #include "sources/user.h"
 
 static void open_model(Session *session, const char *path) {
@@ -64,112 +65,17 @@ void session_free(Session *session) {
     g_free(session);
 }
 
-static bool rivals_a_users(const Catalog *catalog, const Kernel *kernel) {
-    for (guint i = 0; i < catalog->kernels->len; i++)
-        if (kernel_is_users(catalog->kernels->pdata[i]) &&
-            kernels_share_work(catalog->kernels->pdata[i], kernel))
-            return true;
-    return false;
-}
-
-static bool is_in_model(const GArray *tensors, const Kernel *kernel) {
-    for (guint i = 0; i < tensors->len; i++)
-        if (strcmp(g_array_index(tensors, Tensor, i).format->family, kernel->format->family) == 0)
-            return true;
-    return false;
-}
-
 GPtrArray *session_match(const Session *session, char *const *patterns, bool everything) {
-    const Catalog *catalog = session->catalog;
-    g_autoptr(GPtrArray) named = catalog_match(catalog, patterns);
-    GPtrArray *matched = g_ptr_array_new();
-    for (guint i = 0; i < catalog->kernels->len; i++) {
-        Kernel *kernel = catalog->kernels->pdata[i];
-        const bool wanted = *patterns
-                                ? kernel_is_users(kernel) || g_ptr_array_find(named, kernel, NULL)
-                            : session->options->kernels ? rivals_a_users(catalog, kernel)
-                            : session->tensors->len     ? is_in_model(session->tensors, kernel)
-                                                        : everything || !kernel->format->on_request;
-        if (wanted)
-            g_ptr_array_add(matched, kernel);
-    }
-    return matched;
-}
-
-static bool can_run(const Session *session, const Kernel *kernel) {
-    g_autofree char *obstacle = catalog_obstacle(session->catalog, kernel);
-    return !obstacle;
+    return select_kernels(session->catalog, patterns, session->tensors, everything);
 }
 
 void session_choose(Session *session, const GPtrArray *matched) {
-    g_autoptr(GString) isas = g_string_new(NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    guint on_gpu = 0;
-    for (guint i = 0; i < matched->len; i++) {
-        Kernel *kernel = matched->pdata[i];
-        if (can_run(session, kernel))
-            g_ptr_array_add(session->kernels, kernel);
-        else if (kernel->device)
-            on_gpu++;
-        else if (g_hash_table_add(seen, kernel->isa))
-            g_string_append_printf(isas, "%s%s", isas->len ? ", " : "", kernel->isa);
-    }
-    if (session->kernels->len == 0) {
-        const Kernel *first = matched->pdata[0];
-        g_autofree char *reason = catalog_obstacle(session->catalog, first);
-        fail("none of the selected kernels can run here. For %s, %s", first->name, reason);
-    }
-    const guint on_cpu = matched->len - session->kernels->len - on_gpu;
-    if (on_cpu)
-        session_warn(session,
-                     "Skipped %u kernel%s that this CPU lacks the features for, or that "
-                     "--without masks (%s). 'packbench list' gives each one's reason.",
-                     on_cpu, on_cpu == 1 ? "" : "s", isas->str);
-    g_autofree char *obstacle = on_gpu ? catalog_gpu_obstacle(session->catalog) : NULL;
-    if (obstacle)
-        session_warn(session, "Skipped %u CUDA kernel%s: %s.", on_gpu, on_gpu == 1 ? "" : "s",
-                     obstacle);
-}
-
-static gboolean shares_work(const void *a, const void *b) {
-    return kernels_share_work(a, b);
+    g_ptr_array_extend_and_steal(session->kernels, select_runnable(session->catalog, matched));
 }
 
 void session_add_baselines(Session *session) {
-    const char *wanted = session->options->baseline;
-    g_autoptr(GPtrArray) runnable = g_ptr_array_new(), baselines = g_ptr_array_new();
-    for (guint i = 0; i < session->catalog->kernels->len; i++) {
-        Kernel *kernel = session->catalog->kernels->pdata[i];
-        // Rivals only: to ask whether a CUDA kernel can run is to start CUDA.
-        if (g_ptr_array_find_with_equal_func(session->kernels, kernel, shares_work, NULL) &&
-            can_run(session, kernel))
-            g_ptr_array_add(runnable, kernel);
-    }
-    bool found = !wanted;
-    for (guint i = 0; i < session->kernels->len; i++) {
-        const Kernel *baseline = choose_baseline(runnable, session->kernels->pdata[i], wanted);
-        found |= kernel_answers_to(baseline, wanted);
-        g_ptr_array_add(baselines, (void *)(uintptr_t)baseline);
-    }
-    if (!found)
-        fail("--baseline %s: no selected group has such a variant that runs here. 'packbench list' "
-             "shows them",
-             wanted);
-    for (guint i = runnable->len; i-- > 0;)
-        if (!g_ptr_array_find(session->kernels, runnable->pdata[i], NULL) &&
-            !g_ptr_array_find(baselines, runnable->pdata[i], NULL))
-            g_ptr_array_remove_index(runnable, i);
-    g_ptr_array_unref(session->kernels);
-    session->kernels = g_steal_pointer(&runnable);
-}
-
-const Kernel *session_outside_model(const Session *session, bool users_only) {
-    for (guint i = 0; session->model && i < session->kernels->len; i++) {
-        const Kernel *kernel = session->kernels->pdata[i];
-        if (!is_in_model(session->tensors, kernel) && (!users_only || kernel_is_users(kernel)))
-            return kernel;
-    }
-    return NULL;
+    g_autoptr(GPtrArray) chosen = session->kernels;
+    session->kernels = with_baselines(session->catalog, chosen, session->options->baseline);
 }
 
 // Frees `replay`.
@@ -216,7 +122,7 @@ Table *session_verify(Session *session, const GArray *tensors) {
             drop_wrong(session, chosen->pdata[i], verdict->report,
                        replay_verification(session, &kernels[i], verdict->witness));
         if (deviation)
-            session_warn(session, "Known deviation: %s %s.", kernels[i].name, deviation);
+            catalog_warn(session->catalog, "Known deviation: %s %s.", kernels[i].name, deviation);
     }
     return table;
 }
@@ -244,61 +150,19 @@ GPtrArray *session_prepare_timing(Session *session, Planner planner) {
     return groups;
 }
 
-// The peers are ggml's kernels, and a user's that is the baseline.
-static void mark_scalar_peers(const Session *session) {
+static void mark_peers(const Session *session) {
     g_autoptr(GError) error = NULL;
-    for (guint i = 0; i < session->kernels->len && !error; i++) {
-        Kernel *kernel = session->kernels->pdata[i];
-        if (strcmp(kernel->isa, GGML_VARIANT) == 0 ||
-            (kernel_is_users(kernel) && kernel_answers_to(kernel, session->options->baseline)))
-            kernel->is_scalar_peer =
-                kernel->is_scalar_peer || runs_scalar_loop(kernel, &session->conditions, &error);
-    }
-    if (!error)
+    if (mark_scalar_peers(session->kernels, session->options->baseline, &session->conditions,
+                          &error))
         return;
     g_autofree char *doubt =
         g_strdup_printf("Cannot tell which outside kernels are scalar loops: %s.", error->message);
-    session_warn(session, "%s", doubt);
+    catalog_warn(session->catalog, "%s", doubt);
     print_paragraph(doubt, AS_TEXT, stderr);
 }
 
-static void note_lost_baselines(const Session *session, const GPtrArray *groups) {
-    g_autoptr(GPtrArray) chosen = g_ptr_array_copy(session->kernels, NULL, NULL);
-    g_ptr_array_extend(chosen, session->wrong, NULL, NULL);
-    for (guint i = 0; i < groups->len; i++) {
-        Group *group = groups->pdata[i];
-        const Kernel *meant = choose_baseline(chosen, group->like, session->options->baseline);
-        if (!g_ptr_array_find(session->wrong, meant, NULL))
-            continue;
-        g_autofree char *caveat = g_strdup_printf("%s is wrong, so speedups are over %s instead.",
-                                                  meant->name, group_baseline(group)->name);
-        group->caveat = g_intern_string(caveat);
-    }
-}
-
-static void drop_untimed(Session *session, GPtrArray *groups) {
-    const guint planned = groups->len;
-    g_autofree char *example = NULL;
-    for (guint i = planned; i-- > 0;) {
-        const Group *group = groups->pdata[i];
-        if (group->samples->len)
-            continue;
-        g_free(example);
-        example = g_strdup_printf("%s %s at size %s", ranked_family(group->like),
-                                  pb_op_name(group->like->op), group->size.label);
-        g_ptr_array_remove_index(groups, i);
-    }
-    if (!example)
-        return;
-    session->too_busy = g_strdup_printf(
-        "Cannot tell for %u of %u groups, such as %s: the threads kept losing their CPUs, so there "
-        "are no figures. Stop other work, or try another --cpu or fewer --threads.",
-        planned - groups->len, planned, example);
-    session_warn(session, "%s", session->too_busy);
-}
-
 GPtrArray *session_time(Session *session, Planner planner) {
-    mark_scalar_peers(session);
+    mark_peers(session);
     for (;;) {
         g_autoptr(GPtrArray) groups = planner.plan(session, planner.context);
         if (groups->len == 0)
@@ -307,8 +171,11 @@ GPtrArray *session_time(Session *session, Planner planner) {
                        session->conditions.cpus[0]);
         g_autofree Culprit *culprit = measure(groups, &session->conditions, progress_update);
         if (!culprit) {
-            drop_untimed(session, groups);
-            note_lost_baselines(session, groups);
+            session->too_busy = measure_drop_untimed(groups);
+            if (session->too_busy)
+                catalog_warn(session->catalog, "%s", session->too_busy);
+            note_lost_baselines(groups, session->kernels, session->wrong,
+                                session->options->baseline);
             return g_steal_pointer(&groups);
         }
         session_drop_culprit(session, culprit);
@@ -332,13 +199,6 @@ json_t *session_facts(const Session *session) {
     if (session->options->baseline)
         json_object_set_new(facts, "baseline", json_text(session->options->baseline));
     return facts;
-}
-
-void session_warn(const Session *session, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(session->catalog->warnings, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
 }
 
 void session_print_warnings(const Session *session) {

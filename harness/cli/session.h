@@ -26,16 +26,10 @@ Session *session_of_build(const Options *options, const pb_catalog *build, const
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-// The kernels that the patterns select. With none: the user's kernels' groups, else the model's
-// families, else all, less those timed on request unless `everything`.
+// These three are sources/selection.h and measure/plan.h, on the session's kernels.
 GPtrArray *session_match(const Session *session, char *const *patterns, bool everything);
-
-// Chooses those that can run here, and says which cannot. It is an error if none can.
 void session_choose(Session *session, const GPtrArray *matched);
 void session_add_baselines(Session *session);
-
-// The first chosen kernel, or the first of the user's, whose family the model lacks; else NULL.
-const Kernel *session_outside_model(const Session *session, bool users_only);
 
 // Drops the wrong kernels, and says why on standard error. Returns a row for each kernel.
 // `tensors` are further inputs, or NULL.
@@ -58,5 +52,4 @@ GPtrArray *session_time(Session *session, Planner planner); // the groups that h
 int session_conclude(const Session *session);
 
 json_t *session_facts(const Session *session);
-void session_warn(const Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void session_print_warnings(const Session *session);

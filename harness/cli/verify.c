@@ -1,13 +1,14 @@
 #include "cli/session.h"
 #include "platform/fail.h"
+#include "sources/selection.h"
 
 static int verify_command(const Options *options) {
     g_autoptr(Session) session = session_new(options);
     g_autoptr(GPtrArray) matched = session_match(session, options->arguments, true);
     session_choose(session, matched);
-    const Kernel *outside = session_outside_model(session, false);
+    const Kernel *outside = first_outside_model(session->kernels, session->tensors, false);
     if (outside)
-        session_warn(session,
+        catalog_warn(session->catalog,
                      "Kernels whose format the model lacks, such as %s, are verified without it.",
                      outside->name);
     g_autoptr(Table) table = session_verify(session, session->tensors);

@@ -1,6 +1,9 @@
 #include "disassembly/scalar.h"
 
 #include "disassembly/listing.h"
+#include "measure/plan.h"
+#include "sources/ggml.h"
+#include "sources/user.h"
 
 // No SIMD loop takes so many instructions for a weight, and each step costs microseconds.
 enum { WEIGHTS = 512, SURELY_SCALAR = 5 };
@@ -10,10 +13,10 @@ static const char vector_instruction[] =
     "%[yz]mm|^v?p\\w+ .*%xmm|^v?(?!mova|xor|and|or)\\w+(ps|pd|dq[au]?) "
     "|\\b[vz]\\d+\\.|^(ld|st)\\w+ q\\d";
 
-bool runs_scalar_loop(const Kernel *kernel, const Conditions *conditions, GError **error) {
+static bool runs_scalar_loop(const Kernel *kernel, const Conditions *conditions, GError **error) {
     Kernel traced = *kernel;
     traced.op = kernel->row_by_row ? PB_DOT : kernel->op;
-    const int rows = traced.op == PB_GEMV ? PB_TILE_ROWS : 1;
+    const int rows = op_takes_matrix(traced.op) ? kernel_split_rows(kernel) : 1;
     const int64_t n = MAX(WEIGHTS / rows, kernel->format->block_weights);
     g_auto(Trace) trace = {0};
     if (!trace_call(&traced, conditions, n, SURELY_SCALAR * (int)n * rows, &trace, error))
@@ -23,4 +26,16 @@ bool runs_scalar_loop(const Kernel *kernel, const Conditions *conditions, GError
     g_autoptr(Listing) listing = listing_new(&traced, &trace, error);
     return listing &&
            trace.instructions - listing_count_runs(listing, vector_instruction) >= trace.weights;
+}
+
+bool mark_scalar_peers(const GPtrArray *kernels, const char *baseline, const Conditions *conditions,
+                       GError **error) {
+    for (guint i = 0; i < kernels->len && !*error; i++) {
+        Kernel *kernel = kernels->pdata[i];
+        const bool is_peer = strcmp(kernel->isa, GGML_VARIANT) == 0 ||
+                             (kernel_is_users(kernel) && kernel_answers_to(kernel, baseline));
+        if (is_peer && !kernel->is_scalar_peer)
+            kernel->is_scalar_peer = runs_scalar_loop(kernel, conditions, error);
+    }
+    return !*error;
 }

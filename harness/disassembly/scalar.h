@@ -3,5 +3,7 @@
 
 #include "measure/group.h"
 
-// Whether the kernel runs at least one scalar instruction for each weight.
-bool runs_scalar_loop(const Kernel *kernel, const Conditions *conditions, GError **error);
+// Sets is_scalar_peer on each peer that runs at least one scalar instruction for each weight. The
+// peers are ggml's kernels, and a user's that is the `baseline`.
+bool mark_scalar_peers(const GPtrArray *kernels, const char *baseline, const Conditions *conditions,
+                       GError **error);

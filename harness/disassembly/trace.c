@@ -89,8 +89,9 @@ bool trace_call(const Kernel *kernel, const Conditions *conditions, int64_t n, i
                 Trace *trace, GError **error) {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, (void *)(uintptr_t)kernel);
-    const Size size = {
-        .rows = kernel->op == PB_GEMV ? PB_TILE_ROWS : 1, .row_weights = n, .threads = 1};
+    const Size size = {.rows = op_takes_matrix(kernel->op) ? kernel_split_rows(kernel) : 1,
+                       .row_weights = n,
+                       .threads = 1};
     Group *group = group_new(alone, &size, conditions);
     *trace = (Trace){.runs = g_hash_table_new(NULL, NULL), .weights = call_weights(group)};
     // Steps are several times as quick when both processes share a CPU.

@@ -1,6 +1,6 @@
 #include "gate/coverage.h"
 
-enum { SHORT_ROW = 256, SHORT_ROWS = 2 * PB_TILE_ROWS };
+enum { SHORT_ROW = 256, SHORT_ROWS = PB_MAX_TILE_ROWS };
 
 static bool adds_two_threads(const Coverage *coverage) {
     return !coverage->chosen && coverage->conditions->threads == 1 && coverage->cpus > 1;
@@ -10,8 +10,9 @@ GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair) {
     const Conditions *conditions = coverage->conditions;
     const pb_op op = pair->new->op;
     if (pair->of_repacks) {
-        const Size repack = {"repack", .rows = PB_TILE_ROWS, .row_weights = conditions->row_weights,
-                             .repacks = true};
+        const Size repack = {
+            "repack", .rows = MAX(kernel_split_rows(pair->old), kernel_split_rows(pair->new)),
+            .row_weights = conditions->row_weights, .repacks = true};
         return g_array_append_val(g_array_new(false, false, sizeof(Size)), repack);
     }
     if (coverage->chosen)
@@ -19,7 +20,7 @@ GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair) {
     GArray *sizes = sizes_parse("l1,l2,dram", &conditions->caches);
     g_autoptr(GArray) short_rows = sizes_of_shape(op_multiplies(op) ? SHORT_ROWS : 1, SHORT_ROW);
     g_array_append_vals(sizes, short_rows->data, 1);
-    if (op == PB_GEMV && adds_two_threads(coverage))
+    if (op_takes_matrix(op) && adds_two_threads(coverage))
         g_array_append_vals(
             sizes, &(Size){"2 threads", conditions->caches.l2, .named = true, .threads = 2}, 1);
     return sizes;

@@ -54,38 +54,64 @@ void generate_values(Random *random, const pb_format *format, int8_t *values, in
         values[i] = (int8_t)random_between(random, format->min_value, format->max_value);
 }
 
+static void generate_sub_blocks(Random *random, const pb_format *format, uint8_t *block) {
+    const pb_sub_blocks *sub = format->sub_blocks;
+    int8_t scales[PB_MAX_SUB_BLOCKS], minimums[PB_MAX_SUB_BLOCKS];
+    for (int s = 0; s < format->block_weights / sub->weights; s++) {
+        scales[s] = (int8_t)random_between(random, sub->lowest_scale, sub->highest_scale);
+        minimums[s] = (int8_t)random_between(random, 0, sub->highest_minimum);
+    }
+    sub->encode(scales, minimums, block);
+}
+
 void generate_blocks(Random *random, const pb_format *format, uint8_t *blocks, int64_t n) {
     int8_t values[PB_MAX_BLOCK_WEIGHTS];
     for (int64_t i = 0; i < n; i += format->block_weights, blocks += format->block_bytes) {
         generate_values(random, format, values, format->block_weights);
         format->encode(values, blocks);
+        if (format->sub_blocks)
+            generate_sub_blocks(random, format, blocks);
         if (format->scale_type != PB_SCALE_NONE)
             pb_set_scale(format, blocks, 0.02f + 0.01f * random_unit(random));
     }
 }
 
 void generate_input(Random *random, const pb_format *format, pb_op op, void *input, int64_t n) {
-    if (op == PB_PACK)
+    if (op_of(op)->input == TRITS)
         generate_values(random, format, input, n);
-    else if (op == PB_QUANTIZE)
+    else if (op_of(op)->input == FLOATS)
         generate_floats(random, input, n, 1);
     else
         generate_blocks(random, format, input, n);
 }
 
+static float finite_or_zero(float scale) {
+    return isfinite(scale) ? scale : 0;
+}
+
+static void transcode_block(const pb_format *from, const uint8_t *in, const pb_format *to,
+                            uint8_t *out) {
+    int8_t values[PB_MAX_BLOCK_WEIGHTS], scales[PB_MAX_SUB_BLOCKS], minimums[PB_MAX_SUB_BLOCKS];
+    from->decode(in, values);
+    to->encode(values, out);
+    if (from->sub_blocks) {
+        from->sub_blocks->decode(in, scales, minimums);
+        to->sub_blocks->encode(scales, minimums, out);
+    }
+}
+
 void transcode(const pb_format *from, const uint8_t *in, const pb_format *to, uint8_t *out,
                int64_t n) {
-    int8_t values[PB_MAX_BLOCK_WEIGHTS];
     for (int64_t i = 0; i < n; i += to->block_weights) {
-        const float scale = pb_get_scale(from, in);
-        if (from == to) {
+        const float scale = pb_get_scale(from, in), minimum_scale = pb_get_minimum_scale(from, in);
+        if (from == to)
             memcpy(out, in, (size_t)to->block_bytes);
-        } else {
-            from->decode(in, values);
-            to->encode(values, out);
+        else
+            transcode_block(from, in, to, out);
+        if (from != to || !isfinite(scale) || !isfinite(minimum_scale)) {
+            pb_set_scale(to, out, finite_or_zero(scale));
+            pb_set_minimum_scale(to, out, finite_or_zero(minimum_scale));
         }
-        if (from != to || !isfinite(scale))
-            pb_set_scale(to, out, isfinite(scale) ? scale : 0);
         in += from->block_bytes;
         out += to->block_bytes;
     }

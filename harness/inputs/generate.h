@@ -2,7 +2,7 @@
 // family.
 #pragma once
 
-#include <kernel.h>
+#include "ops/op.h"
 
 typedef struct {
     uint64_t state;

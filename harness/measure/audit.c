@@ -1,7 +1,7 @@
 #include "measure/audit.h"
 
 #include "measure/values.h"
-#include "verify/oracle.h"
+#include "ops/sums.h"
 
 enum { POISON = 0xff, PIECES_AT_ONCE = 50 };
 
@@ -47,7 +47,7 @@ static float *fetch_sums(const Runner *runner, const Call *call) {
 }
 
 static bool rows_are_right(const Runner *runner, const Call *call, ActivationSet set,
-                           Finding *finding) {
+                           Failure *failure) {
     const Layout *layout = group_layout(runner->group, runner->entrant.layout);
     const Sum *sums = g_bytes_get_data(layout->sums[set], NULL);
     const int64_t period = runner->group->pattern_weights / call->n;
@@ -57,15 +57,15 @@ static bool rows_are_right(const Runner *runner, const Call *call, ActivationSet
     for (int64_t row = 0, count; row < call->rows; row += count) {
         const int64_t at = (origin + row) % period;
         count = MIN(period - at, call->rows - row);
-        if (!sums_accept(sums + at, output + row, count, finding)) {
-            finding->index += row;
+        if (!sums_accept(sums + at, output + row, count, failure)) {
+            failure->index += row;
             return false;
         }
     }
     return true;
 }
 
-static bool weights_are_right(const Runner *runner, const Spot *spot, Finding *finding) {
+static bool weights_are_right(const Runner *runner, const Spot *spot, Failure *failure) {
     const Kernel *kernel = &runner->kernel;
     const int64_t most = PIECES_AT_ONCE * piece_weights(runner->group);
     const int64_t end = spot->first + spot->weights;
@@ -76,8 +76,9 @@ static bool weights_are_right(const Runner *runner, const Spot *spot, Finding *f
                   input_bytes(kernel->format, kernel->op, n));
         g_autofree void *output =
             fetch(runner, spot->call.output, output_of(runner, first), output_of(runner, n));
-        if (!oracle_accepts(kernel, &(Call){n, 1, input, NULL, output}, finding, &(bool){false})) {
-            finding->index += op_encodes(kernel->op) ? (int64_t)output_of(runner, first) : first;
+        if (!op_of(kernel->op)
+                 ->accepts(kernel, &(Call){n, 1, input, NULL, output}, failure, &(bool){false})) {
+            failure->index += op_encodes(kernel->op) ? (int64_t)output_of(runner, first) : first;
             return false;
         }
     }
@@ -85,12 +86,12 @@ static bool weights_are_right(const Runner *runner, const Spot *spot, Finding *f
 }
 
 // Every row of a product is checked, whatever the spot.
-static bool is_right(const Runner *runner, const Spot *spot, ActivationSet set, Finding *finding) {
-    return op_multiplies(runner->kernel.op) ? rows_are_right(runner, &spot->call, set, finding)
-                                            : weights_are_right(runner, spot, finding);
+static bool is_right(const Runner *runner, const Spot *spot, ActivationSet set, Failure *failure) {
+    return op_multiplies(runner->kernel.op) ? rows_are_right(runner, &spot->call, set, failure)
+                                            : weights_are_right(runner, spot, failure);
 }
 
-static _Noreturn void accuse(const Runner *runner, const Finding *finding, const char *reason) {
+static _Noreturn void accuse(const Runner *runner, const Failure *failure, const char *reason) {
     const Group *group = runner->group;
     const pb_op op = group->like->op;
     g_autofree char *rows =
@@ -102,7 +103,7 @@ static _Noreturn void accuse(const Runner *runner, const Finding *finding, const
                   op_multiplies(op) ? "row"
                   : op_encodes(op)  ? "byte"
                                     : "element",
-                  finding->index, finding->expected, finding->actual, reason, group->n,
+                  failure->index, failure->expected, failure->actual, reason, group->n,
                   op_multiplies(op) ? rows : "");
 }
 
@@ -118,9 +119,9 @@ Spot audit_poison(const Runner *runner, const Call *call) {
 }
 
 void audit_spot(const Runner *runner, const Spot *spot) {
-    Finding finding = {0};
-    if (!is_right(runner, spot, TIMED_ACTIVATIONS, &finding))
-        accuse(runner, &finding, "it was right on earlier calls of this shape\n");
+    Failure failure = {0};
+    if (!is_right(runner, spot, TIMED_ACTIVATIONS, &failure))
+        accuse(runner, &failure, "it was right on earlier calls of this shape\n");
 }
 
 static void call_afresh(const Runner *runner, const Spot *all) {
@@ -131,15 +132,15 @@ static void call_afresh(const Runner *runner, const Spot *all) {
 
 // The output is left as the last call wrote it.
 static void check_next_call(const Runner *runner, const Spot *spot, ActivationSet set) {
-    Finding finding = {0};
+    Failure failure = {0};
     runner_enter(runner);
     runner_call_watched(runner, &spot->call);
-    if (is_right(runner, spot, set, &finding))
+    if (is_right(runner, spot, set, &failure))
         return;
     const Spot all = whole(runner, &spot->call);
     call_afresh(runner, &all);
-    accuse(runner, &finding,
-           is_right(runner, &all, set, &(Finding){0})
+    accuse(runner, &failure,
+           is_right(runner, &all, set, &(Failure){0})
                ? "depends on earlier calls: this input passes once the output is overwritten\n"
                : "");
 }

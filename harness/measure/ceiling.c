@@ -2,18 +2,17 @@
 
 #include <string.h>
 
-// Weak, since each architecture builds only its own.
-__attribute__((weak)) extern const CeilingLoops ceiling_loops_avx512, ceiling_loops_avx512bw,
-    ceiling_loops_avx2vnni, ceiling_loops_avx2, ceiling_loops_neondot, ceiling_loops_neon;
+// Weak, since each architecture builds only its own, and a scalar or auto ISA has none.
+#define DECLARE(isa, ...) __attribute__((weak)) extern const CeilingLoops ceiling_loops_##isa;
+PB_ISAS(DECLARE)
 
 const CeilingLoops *ceiling_loops(pb_features features) {
-    const CeilingLoops *const widest_first[] = {&ceiling_loops_avx512,   &ceiling_loops_avx512bw,
-                                                &ceiling_loops_avx2vnni, &ceiling_loops_avx2,
-                                                &ceiling_loops_neondot,  &ceiling_loops_neon};
-    for (size_t i = 0; i < sizeof widest_first / sizeof(void *); i++)
-        if (widest_first[i] && !(widest_first[i]->needs & ~features))
-            return widest_first[i];
-    return NULL;
+#define ADDRESS(isa, ...) &ceiling_loops_##isa,
+    const CeilingLoops *const all[] = {PB_ISAS(ADDRESS)}, *widest = NULL;
+    for (size_t i = 0; i < sizeof all / sizeof(void *); i++)
+        if (all[i] && !(all[i]->needs & ~features))
+            widest = all[i];
+    return widest;
 }
 
 const char *probe_name(Probe probe) {
@@ -23,23 +22,11 @@ const char *probe_name(Probe probe) {
 }
 
 bool probe_applies(Probe probe, pb_op op, const CeilingLoops *loops) {
-    const bool expands = op_expands(op);
-    switch (probe) {
-    case READ:
-        return loops && !expands;
-    case FILL:
-        return loops && expands;
-    case MEMSET:
-        return expands;
-    case MULTIPLY:
-        return loops && op_multiplies(op);
-    default:
-        return probe == CLOCK;
-    }
+    return probe == CLOCK || (op_of(op)->probes >> probe & 1 && (loops || probe == MEMSET));
 }
 
 bool probe_applies_on_device(Probe probe, pb_op op) {
-    return probe == LAUNCH || (op_multiplies(op) ? probe == READ : probe == FILL || probe == COPY);
+    return probe == LAUNCH || op_of(op)->device_probes >> probe & 1;
 }
 
 // The addend is a register that the compiler cannot see: some CPUs add constants in no time at all.

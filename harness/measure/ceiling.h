@@ -11,9 +11,6 @@ typedef struct {
     void (*multiply)(int64_t products);
 } CeilingLoops;
 
-// COPY and LAUNCH, an empty kernel, are a GPU's alone.
-typedef enum { READ, FILL, MEMSET, MULTIPLY, CLOCK, COPY, LAUNCH, PROBE_COUNT } Probe;
-
 // One CLOCK call is a chain of this many dependent one-cycle additions.
 enum { CLOCK_CYCLES = 1 << 16 };
 

@@ -6,6 +6,12 @@
 
 enum { SLICE_BYTES = 1 << 20, SLICE_PRODUCTS = 4 << 20, COPIES_BYTES = 1280 << 20 };
 
+size_t layout_bytes(const Group *group, int layout, int64_t weights) {
+    const Layout *own = group_layout(group, layout);
+    return own->repacked ? kernel_input_bytes(own->like, group->n, weights / group->n)
+                         : input_bytes(own->like->format, own->like->op, weights);
+}
+
 size_t slice_input_bytes(const Group *group) {
     const Kernel *like = group->like;
     return (size_t)group->rows * input_bytes(like->format, like->op, group->n);
@@ -13,9 +19,12 @@ size_t slice_input_bytes(const Group *group) {
 
 size_t slice_output_bytes(const Group *group) {
     const Kernel *like = group->like;
-    if (group->size.repacks)
-        return slice_input_bytes(group);
-    return (size_t)group->rows * output_bytes(like->format, like->op, group->n);
+    size_t bytes = (size_t)group->rows * output_bytes(like->format, like->op, group->n);
+    for (guint i = 0; group->size.repacks && i < group->entrants->len; i++)
+        if (group_entrant(group, i)->kernel)
+            bytes = MAX(bytes,
+                        kernel_input_bytes(group_entrant(group, i)->kernel, group->n, group->rows));
+    return bytes;
 }
 
 size_t output_room(const Group *group) {
@@ -26,10 +35,12 @@ size_t output_room(const Group *group) {
 
 size_t group_memory(const Group *group) {
     const Kernel *like = group->like;
-    return group->layouts->len *
-               ((size_t)group->input_slices * slice_input_bytes(group) + PLACEMENT_SLACK) +
-           output_room(group) + activation_bytes(like->format, like->op, group->n) +
-           2 * (size_t)PLACEMENT_SLACK;
+    size_t bytes = output_room(group) + activation_bytes(like->format, like->op, group->n) +
+                   2 * (size_t)PLACEMENT_SLACK;
+    for (int i = 0; i < (int)group->layouts->len; i++)
+        bytes += (size_t)group->input_slices * layout_bytes(group, i, call_weights(group)) +
+                 PLACEMENT_SLACK;
+    return bytes;
 }
 
 // The least work that every kernel of the group can do: a row, or a block of the widest format.
@@ -54,10 +65,11 @@ static int64_t round_down(int64_t count, int64_t multiple) {
 }
 
 // Real matrices come in whole tiles, and real rows in whole vectors.
-static int64_t round_units(pb_op op, int64_t units, int64_t unit) {
-    if (op == PB_GEMV)
-        return round_down(round_down(units, PB_TILE_ROWS), 8);
-    return op == PB_DOT || unit >= 32 ? units : round_down(units, 640 / unit);
+static int64_t round_units(const Group *group, int64_t units, int64_t unit) {
+    const pb_op op = group->like->op;
+    if (op_takes_matrix(op))
+        return round_down(round_down(units, group->tile_rows), 8);
+    return op_multiplies(op) || unit >= 32 ? units : round_down(units, 640 / unit);
 }
 
 static void lay_out_work(Group *group, const GPtrArray *kernels, const Conditions *conditions) {
@@ -79,7 +91,7 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
             group->gpu ? gpu_dram_bytes(group->gpu) : dram_bytes(&conditions->caches);
         units = CLAMP(size->rows * size->row_weights / unit, 1, (int64_t)(dram / unit_bytes));
     } else if (size->bytes >= shared + unit_bytes) {
-        units = round_units(like->op, (int64_t)((size->bytes - shared) / unit_bytes), unit);
+        units = round_units(group, (int64_t)((size->bytes - shared) / unit_bytes), unit);
     } else if (size->named) {
         units = 1;
     } else {
@@ -92,16 +104,17 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
         (size_t)units * unit_bytes > 2 * conditions->caches.l2 * (size_t)group->threads) {
         const int64_t most =
             op_multiplies(like->op)
-                ? group->threads * MAX(SLICE_PRODUCTS / unit, 4 * (int64_t)PB_TILE_ROWS)
+                ? group->threads * MAX(SLICE_PRODUCTS / unit, 4 * (int64_t)group->tile_rows)
                 : (int64_t)(SLICE_BYTES / unit_bytes);
         slices = (units + most - 1) / most;
         if (slices > 1)
-            slice = round_units(like->op, units / slices, unit);
+            slice = round_units(group, units / slices, unit);
         slices = units / slice;
     }
     group->n = op_multiplies(like->op) ? unit : slice * unit;
     group->rows = op_multiplies(like->op) ? slice : 1;
-    group->threads = (int)MIN(group->threads, (group->rows + PB_TILE_ROWS - 1) / PB_TILE_ROWS);
+    group->threads =
+        (int)MIN(group->threads, (group->rows + group->tile_rows - 1) / group->tile_rows);
     group->input_slices = group->output_slices = slices;
     group->weights = slices * slice * unit;
     group->bytes = (size_t)(slices * slice) * unit_bytes + shared;
@@ -111,7 +124,7 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
 bool kernel_takes_rows(const Kernel *kernel, int64_t rows) {
     if (kernel->row_multiple > 1)
         return rows % kernel->row_multiple == 0;
-    return !kernel->repack || rows >= PB_TILE_ROWS;
+    return !kernel->repack || rows >= kernel_split_rows(kernel) || rows % kernel->tile_rows == 0;
 }
 
 static int layout_for(Group *group, const Kernel *kernel) {
@@ -140,13 +153,16 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
     const pb_op op = like->op;
     Group *group = g_new(Group, 1);
     const int threads = size->threads ? size->threads : conditions->threads;
-    *group = (Group){.size = *size,
-                     .like = like,
-                     .threads = op == PB_GEMV && !like->device && !size->repacks ? threads : 1,
-                     .gpu = like->device ? conditions->gpu : NULL,
-                     .entrants = g_array_new(false, false, sizeof(Entrant)),
-                     .layouts = g_array_new(false, false, sizeof(Layout)),
-                     .samples = g_array_new(false, false, sizeof(Sample))};
+    *group =
+        (Group){.size = *size,
+                .like = like,
+                .threads = op_takes_matrix(op) && !like->device && !size->repacks ? threads : 1,
+                .gpu = like->device ? conditions->gpu : NULL,
+                .entrants = g_array_new(false, false, sizeof(Entrant)),
+                .layouts = g_array_new(false, false, sizeof(Layout)),
+                .samples = g_array_new(false, false, sizeof(Sample))};
+    for (guint i = 0; i < kernels->len; i++)
+        group->tile_rows = MAX(group->tile_rows, kernel_split_rows(kernels->pdata[i]));
     lay_out_work(group, kernels, conditions);
     for (guint i = 0; i < kernels->len; i++) {
         const Kernel *kernel = kernels->pdata[i];

@@ -54,6 +54,7 @@ typedef struct {
     Size size;
     const Kernel *like; // whose format and op give the buffers their sizes
     int threads;
+    int tile_rows;    // at whose multiples every kernel can be split
     GArray *entrants; // the baseline, the other kernels, then the probes
     GArray *layouts;
     GBytes *activations[ACTIVATION_SETS];
@@ -101,7 +102,8 @@ static inline bool group_is_in_last_cache(const Group *group, const Caches *cach
 // Whether a call of so many rows is one that the kernel takes, on the path that its name promises.
 bool kernel_takes_rows(const Kernel *kernel, int64_t rows);
 
-size_t slice_input_bytes(const Group *group);
+size_t layout_bytes(const Group *group, int layout, int64_t weights);
+size_t slice_input_bytes(const Group *group); // as stored
 size_t slice_output_bytes(const Group *group);
 size_t output_room(const Group *group);  // all slices; on a GPU, both ends of the copy probe too
 size_t group_memory(const Group *group); // that its buffers need, wherever they are placed

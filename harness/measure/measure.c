@@ -5,6 +5,7 @@
 #include "platform/fail.h"
 #include "platform/process.h"
 #include "platform/quotas.h"
+#include "sources/catalog.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -144,4 +145,24 @@ Culprit *measure(GPtrArray *groups, const Conditions *conditions,
     Culprit *found = culprit->kernel ? g_memdup2(culprit, sizeof *culprit) : NULL;
     shared_free(culprit, sizeof *culprit);
     return found;
+}
+
+char *measure_drop_untimed(GPtrArray *groups) {
+    const guint planned = groups->len;
+    g_autofree char *example = NULL;
+    for (guint i = planned; i-- > 0;) {
+        const Group *group = groups->pdata[i];
+        if (group->samples->len)
+            continue;
+        g_free(example);
+        example = g_strdup_printf("%s %s at size %s", ranked_family(group->like),
+                                  pb_op_name(group->like->op), group->size.label);
+        g_ptr_array_remove_index(groups, i);
+    }
+    if (!example)
+        return NULL;
+    return g_strdup_printf(
+        "Cannot tell for %u of %u groups, such as %s: the threads kept losing their CPUs, so there "
+        "are no figures. Stop other work, or try another --cpu or fewer --threads.",
+        planned - groups->len, planned, example);
 }

@@ -14,3 +14,6 @@ double measure_default_seconds(guint groups);
 // caller to free, a kernel that failed. `progress` may be NULL.
 Culprit *measure(GPtrArray *groups, const Conditions *conditions,
                  void (*progress)(int done, int total));
+
+// Removes the groups that the machine was too busy to time. Returns a sentence on them, or NULL.
+char *measure_drop_untimed(GPtrArray *groups);

@@ -1,6 +1,8 @@
 #include "measure/plan.h"
 
+#include "platform/fail.h"
 #include "sources/ggml.h"
+#include "sources/selection.h"
 
 bool kernel_answers_to(const Kernel *kernel, const char *wanted) {
     return wanted && (strcmp(kernel->variant, wanted) == 0 || strcmp(kernel->name, wanted) == 0);
@@ -32,6 +34,26 @@ const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, c
             best = kernel;
     }
     return best;
+}
+
+GPtrArray *with_baselines(const Catalog *catalog, GPtrArray *chosen, const char *wanted) {
+    GPtrArray *rivals = select_rivals(catalog, chosen);
+    g_autoptr(GPtrArray) baselines = g_ptr_array_new();
+    bool found = !wanted;
+    for (guint i = 0; i < chosen->len; i++) {
+        const Kernel *baseline = choose_baseline(rivals, chosen->pdata[i], wanted);
+        found |= kernel_answers_to(baseline, wanted);
+        g_ptr_array_add(baselines, (void *)(uintptr_t)baseline);
+    }
+    if (!found)
+        fail("--baseline %s: no selected group has such a variant that runs here. 'packbench list' "
+             "shows them",
+             wanted);
+    for (guint i = rivals->len; i-- > 0;)
+        if (!g_ptr_array_find(chosen, rivals->pdata[i], NULL) &&
+            !g_ptr_array_find(baselines, rivals->pdata[i], NULL))
+            g_ptr_array_remove_index(rivals, i);
+    return rivals;
 }
 
 // `absentees` maps a size's label to their names.
@@ -91,4 +113,19 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
     if (notes)
         g_tree_foreach(absentees, add_note, notes);
     return groups;
+}
+
+void note_lost_baselines(const GPtrArray *groups, GPtrArray *right, GPtrArray *wrong,
+                         const char *baseline) {
+    g_autoptr(GPtrArray) chosen = g_ptr_array_copy(right, NULL, NULL);
+    g_ptr_array_extend(chosen, wrong, NULL, NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        Group *group = groups->pdata[i];
+        const Kernel *meant = choose_baseline(chosen, group->like, baseline);
+        if (!g_ptr_array_find(wrong, meant, NULL))
+            continue;
+        g_autofree char *caveat = g_strdup_printf("%s is wrong, so speedups are over %s instead.",
+                                                  meant->name, group_baseline(group)->name);
+        group->caveat = g_intern_string(caveat);
+    }
 }

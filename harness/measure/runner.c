@@ -38,16 +38,14 @@ typedef void Step(const Runner *runner, const Call *call, int64_t times);
 
 // Each call ends at a barrier, as a layer of a model does.
 static void share_out(const Runner *runner, Step *step, const Call *call) {
-    const int64_t tiles = (call->rows + PB_TILE_ROWS - 1) / PB_TILE_ROWS;
-    const size_t row_bytes = pb_packed_bytes(runner->group->like->format, call->n);
+    const int64_t tile = runner->group->tile_rows, tiles = (call->rows + tile - 1) / tile;
+    const Kernel *like = group_layout(runner->group, runner->entrant.layout)->like;
 #pragma omp parallel
     {
         const int64_t thread = omp_get_thread_num(), threads = runner->group->threads;
-        const int64_t first = MIN(tiles * thread / threads * PB_TILE_ROWS, call->rows);
-        Call share = *call;
-        share.rows = MIN(tiles * (thread + 1) / threads * PB_TILE_ROWS, call->rows) - first;
-        share.input = (const char *)call->input + (size_t)first * row_bytes;
-        share.output = (float *)call->output + first;
+        const int64_t first = MIN(tiles * thread / threads * tile, call->rows);
+        const int64_t end = MIN(tiles * (thread + 1) / threads * tile, call->rows);
+        const Call share = call_on_rows(like, call, first, end - first);
         if (thread < threads)
             step(runner, &share, 1);
     }
@@ -107,7 +105,7 @@ static void read_buffers(const Runner *runner, const Call *call, int64_t once) {
     (void)once;
     const Group *group = runner->group;
     read_lines(call->output, slice_output_bytes(group) / (size_t)group->rows * (size_t)call->rows);
-    read_lines(call->input, slice_input_bytes(group) / (size_t)group->rows * (size_t)call->rows);
+    read_lines(call->input, layout_bytes(group, runner->entrant.layout, call->n * call->rows));
     read_lines(call->activations, activation_bytes(group->like->format, group->like->op, call->n));
 }
 

@@ -1,9 +1,9 @@
 #include "measure/values.h"
 
 #include "inputs/generate.h"
+#include "ops/sums.h"
 #include "platform/clock.h"
 #include "platform/process.h"
-#include "verify/oracle.h"
 
 #include <math.h>
 #include <reference.h>
@@ -14,12 +14,15 @@ enum { WHOLE_BLOCKS = 1280, CACHED_WEIGHTS = 1 << 18, HANG_SECONDS = 30 };
 
 int64_t piece_weights(const Group *group) {
     const pb_op op = group->like->op;
-    return op == PB_GEMV ? group->n * PB_TILE_ROWS : op == PB_DOT ? group->n : WHOLE_BLOCKS;
+    return op_takes_matrix(op) ? group->n * group->tile_rows
+           : op_multiplies(op) ? group->n
+                               : WHOLE_BLOCKS;
 }
 
 // Whole tiles for a dot too, so that it shares a gemv's values.
 static int64_t round_up_to_tiles(const Group *group, int64_t weights) {
-    const int64_t step = op_multiplies(group->like->op) ? group->n * PB_TILE_ROWS : WHOLE_BLOCKS;
+    const int64_t step =
+        op_multiplies(group->like->op) ? group->n * group->tile_rows : WHOLE_BLOCKS;
     return (weights + step - 1) / step * step;
 }
 
@@ -124,11 +127,11 @@ static void repack_pattern(void *context, int unused) {
 }
 
 // A copy of the Repacking, or NULL. No kernel's code runs in this process.
-static GBytes *make_repacking(const Group *group, const Layout *layout) {
-    const size_t bytes = sizeof(Repacking) + g_bytes_get_size(layout->stored);
+static GBytes *make_repacking(const Group *group, int index) {
+    const size_t bytes = sizeof(Repacking) + layout_bytes(group, index, group->pattern_weights);
     Repacking *job = shared_new(bytes);
     job->group = group;
-    job->layout = layout;
+    job->layout = group_layout(group, index);
     process_wait(process_start(repack_pattern, job, 0));
     GBytes *copy = job->ns_per_weight > 0 ? g_bytes_new(job, bytes) : NULL;
     shared_free(job, bytes);
@@ -152,12 +155,12 @@ GHashTable *values_made_new(void) {
 static bool prepare_repack(Group *group, int index, GHashTable *made) {
     Layout *layout = group_layout(group, index);
     g_autoptr(GBytes) job =
-        ONCE(made, make_repacking(group, layout), "repack %p %p %" G_GINT64_FORMAT,
+        ONCE(made, make_repacking(group, index), "repack %p %p %" G_GINT64_FORMAT,
              (void *)layout->like->repack, (void *)layout->stored, group->n);
     if (!job)
         return false;
     layout->pattern =
-        g_bytes_new_from_bytes(job, sizeof(Repacking), g_bytes_get_size(layout->stored));
+        g_bytes_new_from_bytes(job, sizeof(Repacking), g_bytes_get_size(job) - sizeof(Repacking));
     double ns_per_weight;
     memcpy(&ns_per_weight,
            (const char *)g_bytes_get_data(job, NULL) + offsetof(Repacking, ns_per_weight),
@@ -174,7 +177,7 @@ static const Layout *prepare_inputs(Group *group, uint64_t seed, GHashTable *mad
     for (int i = 0; i < (int)group->layouts->len; i++) {
         Layout *layout = group_layout(group, i);
         const Kernel *like = layout->like;
-        const bool any_floats = like->op == PB_QUANTIZE && !group->size.tensor;
+        const bool any_floats = op_of(like->op)->input == FLOATS && !group->size.tensor;
         layout->stored =
             ONCE(made, make_input(group, like, seed), "input %p %d %p %" G_GINT64_FORMAT,
                  any_floats ? NULL : (const void *)like->format, op_encodes(like->op),

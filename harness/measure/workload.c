@@ -20,8 +20,8 @@ void workload_copy(const Workload *workload, void *to, const void *from, size_t 
         memcpy(to, from, bytes);
 }
 
-static size_t bytes_of(const Group *group, int layout, int64_t weights) {
-    return input_bytes(group_layout(group, layout)->like->format, group->like->op, weights);
+static size_t slice_bytes(const Group *group, int layout) {
+    return layout_bytes(group, layout, call_weights(group));
 }
 
 // Rows that fill no tile are repacked differently from the pattern's, which all fill one.
@@ -30,10 +30,11 @@ static void fill_leftover_rows(const Workload *workload, int layout, uint8_t *to
     const Group *group = workload->group;
     const Layout *own = group_layout(group, layout);
     const uint8_t *stored = g_bytes_get_data(own->stored, NULL);
-    g_autofree void *repacked = g_malloc(bytes_of(group, layout, weights));
+    g_autofree void *repacked = g_malloc(layout_bytes(group, layout, weights));
     own->like->repack(group->n, weights / group->n,
-                      stored + bytes_of(group, layout, origin % group->pattern_weights), repacked);
-    workload_copy(workload, to, repacked, bytes_of(group, layout, weights));
+                      stored + pb_packed_bytes(own->like->format, origin % group->pattern_weights),
+                      repacked);
+    workload_copy(workload, to, repacked, layout_bytes(group, layout, weights));
 }
 
 void workload_fill(const Workload *workload, int layout, int64_t first, int64_t weights,
@@ -41,9 +42,9 @@ void workload_fill(const Workload *workload, int layout, int64_t first, int64_t 
     const Group *group = workload->group;
     const Layout *own = group_layout(group, layout);
     const int64_t leftover = own->repacked ? weights % piece_weights(group) : 0;
-    const size_t bytes = bytes_of(group, layout, weights - leftover);
-    uint8_t *to = workload->inputs[layout] + bytes_of(group, layout, first);
-    size_t period, at = bytes_of(group, layout, origin % group->pattern_weights);
+    const size_t bytes = layout_bytes(group, layout, weights - leftover);
+    uint8_t *to = workload->inputs[layout] + layout_bytes(group, layout, first);
+    size_t period, at = layout_bytes(group, layout, origin % group->pattern_weights);
     const uint8_t *pattern = g_bytes_get_data(own->pattern, &period);
     for (size_t done = 0, length; done < bytes; done += length, at = 0) {
         // The pattern crosses a GPU's bus once, and then doubles in place.
@@ -69,7 +70,6 @@ void workload_use(const Workload *workload, ActivationSet activations) {
 
 Workload workload_place(const Group *group, uint8_t *arena, int offset, Random *random) {
     g_assert(group->layouts->len <= MAX_LAYOUTS);
-    const size_t in = (size_t)group->input_slices * slice_input_bytes(group);
     const size_t out = output_room(group);
     Workload workload = {group, .output = carve(group, &arena, out, offset, random)};
     if (!group->gpu)
@@ -79,7 +79,8 @@ Workload workload_place(const Group *group, uint8_t *arena, int offset, Random *
     workload_use(&workload, TIMED_ACTIVATIONS);
     for (int i = 0; i < (int)group->layouts->len; i++) {
         const int own_offset = group->gpu && group_layout(group, i)->repacked ? 0 : offset;
-        workload.inputs[i] = carve(group, &arena, in, own_offset, random);
+        workload.inputs[i] = carve(
+            group, &arena, (size_t)group->input_slices * slice_bytes(group, i), own_offset, random);
         workload_restart(&workload, i, 0);
     }
     return workload;
@@ -91,7 +92,7 @@ Call workload_peek(const Workload *workload, int layout, int64_t skipped) {
     const size_t out = (size_t)((workload->output_cursor + skipped) % group->output_slices);
     return (Call){.n = group->n,
                   .rows = group->rows,
-                  .input = workload->inputs[layout] + in * slice_input_bytes(group),
+                  .input = workload->inputs[layout] + in * slice_bytes(group, layout),
                   .activations = workload->activations,
                   .output = workload->output + out * slice_output_bytes(group)};
 }
@@ -107,7 +108,7 @@ int64_t workload_origin(const Workload *workload, int layout, const Call *call) 
     const Group *group = workload->group;
     const ptrdiff_t bytes = (const uint8_t *)call->input - workload->inputs[layout];
     return workload->origins[layout] +
-           bytes / (ptrdiff_t)slice_input_bytes(group) * call_weights(group);
+           bytes / (ptrdiff_t)slice_bytes(group, layout) * call_weights(group);
 }
 
 // Going on past the slices is what pushes them out of L2 again. A cache that others contend for
@@ -128,7 +129,7 @@ static void visit_ahead(volatile uint8_t *buffer, bool writes, size_t slice, int
 
 void workload_refresh(const Workload *workload, int layout, int64_t slices, const Caches *caches) {
     const Group *group = workload->group;
-    visit_ahead(workload->inputs[layout], false, slice_input_bytes(group), group->input_slices,
+    visit_ahead(workload->inputs[layout], false, slice_bytes(group, layout), group->input_slices,
                 workload->input_cursors[layout], slices, caches);
     if (!op_multiplies(group->like->op))
         visit_ahead(workload->output, true, slice_output_bytes(group), group->output_slices,

@@ -3,6 +3,7 @@
 #include "report/embed.h"
 #include "report/figures.h"
 
+#include <library/cpu.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,20 +12,12 @@ EMBED(bars_script, "plots/bars.gp");
 EMBED(lines_script, "plots/lines.gp");
 EMBED(panels_script, "plots/panels.gp");
 
-// Okabe and Ito's palette, which colour-blind readers can tell apart; tiers are shades of their
-// ISA.
-unsigned colour_of_isa(const char *isa) {
-    static const struct {
-        const char *isa;
-        unsigned colour;
-    } colours[] = {{"scalar", 0x8c8c8c},   {"autoavx2", 0x8fcdf0},   {"avx2", 0x0072b2},
-                   {"avx2vnni", 0x003f66}, {"autoavx512", 0xf5c869}, {"avx512bw", 0xe69f00},
-                   {"avx512", 0xd55e00},   {"autoneon", 0x93dcc3},   {"neon", 0x009e73},
-                   {"neondot", 0x005c43},  {"cuda", 0x76b900},       {"ggml", 0x222222}};
-    for (size_t i = 0; i < G_N_ELEMENTS(colours); i++)
-        if (strcmp(colours[i].isa, isa) == 0)
-            return colours[i].colour;
-    return 0xcc79a7;
+// Kernels from outside the table of ISAs have colours from the same palette.
+unsigned colour_of_isa(const char *name) {
+    for (const pb_isa *isa = pb_isas(); isa->name; isa++)
+        if (strcmp(isa->name, name) == 0)
+            return isa->colour;
+    return strcmp(name, "cuda") == 0 ? 0x76b900 : strcmp(name, "ggml") == 0 ? 0x222222 : 0xcc79a7;
 }
 
 int marker_of(const GPtrArray *kernels, guint index) {

@@ -3,6 +3,8 @@
 #include "platform/fail.h"
 #include "sources/pattern.h"
 
+#include <library/cpu.h>
+
 const char *ranked_family(const Kernel *kernel) {
     g_autofree char *family =
         g_strconcat(kernel->format->family, kernel->device ? "-" GPU_ISA : NULL, NULL);
@@ -29,15 +31,20 @@ static pb_features features_starting_with(const char *prefix) {
 
 // A name masks the ISAs that start with it, and whatever needs a feature that starts with it.
 static void mask(Catalog *catalog, const char *name) {
-    static const char *const isas[] = {"scalar",   "auto",    "autoavx2", "autoavx512", "autoneon",
-                                       "avx2vnni", "neondot", GPU_ISA,    NULL};
-    const pb_features features = strcmp(name, "avx2vnni") == 0  ? PB_AVXVNNI
-                                 : strcmp(name, "neondot") == 0 ? PB_DOTPROD
-                                                                : features_starting_with(name);
-    if (strlen(name) < 3 || (!features && !g_strv_contains(isas, name)))
-        fail("--without %s: no such ISA. Use scalar, auto, avx2, avx2vnni, avx512, neon, neondot, "
-             "cuda, or a feature that 'packbench doctor' lists",
-             name);
+    pb_features features = features_starting_with(name);
+    bool known = features || strcmp(name, "auto") == 0 || strcmp(name, GPU_ISA) == 0;
+    g_autoptr(GString) names = g_string_new("auto, " GPU_ISA);
+    for (const pb_isa *isa = pb_isas(); isa->name; isa++) {
+        if (strcmp(isa->name, name) == 0) {
+            features |= isa->own_feature;
+            known = true;
+        }
+        if (!g_str_has_prefix(isa->name, "auto"))
+            g_string_append_printf(names, ", %s", isa->name);
+    }
+    if (strlen(name) < 3 || !known)
+        fail("--without %s: no such ISA. Use %s, or a feature that 'packbench doctor' lists", name,
+             names->str);
     catalog->features &= ~features;
 }
 
@@ -53,6 +60,8 @@ Catalog *catalog_new(const pb_catalog *build, char **without) {
         mask(catalog, *name);
     for (const pb_kernel *const *entry = build->kernels; entry < build->kernels_end; entry++) {
         const Kernel kernel = kernel_from_catalog(*entry);
+        if (kernel_declaration_problem(&kernel))
+            fail("%s: %s", kernel.name, kernel_declaration_problem(&kernel));
         g_ptr_array_add(catalog->kernels, g_memdup2(&kernel, sizeof kernel));
     }
     g_ptr_array_sort(catalog->kernels, in_catalog_order);
@@ -84,6 +93,13 @@ void catalog_add(Catalog *catalog, const Kernel *kernel) {
         fail("there is already a kernel named %s: give the function another name", kernel->name);
     g_ptr_array_add(catalog->kernels, g_memdup2(kernel, sizeof *kernel));
     g_ptr_array_sort(catalog->kernels, in_catalog_order);
+}
+
+void catalog_warn(const Catalog *catalog, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(catalog->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
 }
 
 void catalog_add_gpu(Catalog *catalog) {

@@ -21,6 +21,7 @@ Catalog *catalog_new(const pb_catalog *build, char **without);
 void catalog_free(Catalog *catalog);
 
 void catalog_add(Catalog *catalog, const Kernel *kernel);
+void catalog_warn(const Catalog *catalog, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void catalog_add_gpu(Catalog *catalog); // the CUDA module's kernels, if it is there
 const Kernel *kernel_named(const GPtrArray *kernels, const char *name); // NULL if absent
 const Kernel *catalog_find(const Catalog *catalog, const char *name);   // NULL if absent

@@ -96,6 +96,7 @@ bool ggml_repacked_gemv(void *library, const pb_format *format, Kernel *kernel) 
                          (pb_function){.gemv = gemv});
     kernel->needs = REPACK_NEEDS;
     kernel->repack = repack;
+    kernel->tile_rows = INTERLEAVE;
     kernel->row_multiple = INTERLEAVE; // it silently skips the rest
     return true;
 }

@@ -5,7 +5,11 @@
 
 Kernel kernel_new(const pb_format *format, pb_op op, const char *variant, const char *isa,
                   pb_function function) {
-    Kernel kernel = {.format = format, .op = op, .function = function, .row_multiple = 1};
+    Kernel kernel = {.format = format,
+                     .op = op,
+                     .function = function,
+                     .tile_rows = PB_TILE_ROWS,
+                     .row_multiple = 1};
     snprintf(kernel.name, sizeof kernel.name, "%s/%s/%s", format->name, pb_op_name(op), variant);
     snprintf(kernel.variant, sizeof kernel.variant, "%s", variant);
     snprintf(kernel.isa, sizeof kernel.isa, "%.*s", (int)strcspn(isa, "_"), isa);
@@ -17,43 +21,14 @@ Kernel kernel_from_catalog(const pb_kernel *entry) {
         kernel_new(entry->format, entry->op, entry->variant, entry->variant, entry->function);
     kernel.needs = entry->needs;
     kernel.repack = entry->repack;
+    kernel.tile_rows = entry->tile_rows ? entry->tile_rows : PB_TILE_ROWS;
+    kernel.prepared_bytes = entry->prepared_bytes;
     kernel.relocatable = true;
     return kernel;
 }
 
-static void dot_each_row(pb_dot_fn *dot, const Call *call, size_t row_bytes) {
-    const Call c = *call;
-    const char *row = c.input;
-    for (int64_t r = 0; r < c.rows; r++, row += row_bytes)
-        dot((int)c.n, (float *)c.output + r, 0, row, 0, c.activations, 0, 1);
-}
-
-// This is also the timed loop, so all that can be decided is decided outside it.
 void kernel_call(const Kernel *kernel, const Call *call, int64_t times) {
-    const pb_function function = kernel->function;
-    const Call c = *call;
-    switch (kernel->row_by_row ? PB_DOT : kernel->op) {
-    case PB_PACK:
-    case PB_UNPACK:
-        while (times--)
-            function.unpack(c.input, c.output, c.n);
-        break;
-    case PB_QUANTIZE:
-        while (times--)
-            function.quantize(c.input, c.output, c.n);
-        break;
-    case PB_DEQUANT:
-        while (times--)
-            function.dequant(c.input, c.output, c.n);
-        break;
-    case PB_DOT:
-        for (const size_t row_bytes = pb_packed_bytes(kernel->format, c.n); times--;)
-            dot_each_row(function.dot, call, row_bytes);
-        break;
-    default:
-        while (times--)
-            function.gemv(c.n, c.rows, c.output, c.input, c.activations);
-    }
+    op_of(kernel->op)->call(kernel, call, times);
 }
 
 bool kernels_share_work(const Kernel *a, const Kernel *b) {
@@ -61,20 +36,29 @@ bool kernels_share_work(const Kernel *a, const Kernel *b) {
            strcmp(a->format->family, b->format->family) == 0;
 }
 
-static size_t unpacked_bytes(pb_op op, int64_t n) {
-    return (size_t)n * (op == PB_PACK || op == PB_UNPACK ? 1 : sizeof(float));
+size_t kernel_input_bytes(const Kernel *kernel, int64_t n, int64_t rows) {
+    return kernel->prepared_bytes ? kernel->prepared_bytes(n, rows)
+                                  : (size_t)rows * input_bytes(kernel->format, kernel->op, n);
 }
 
-size_t input_bytes(const pb_format *format, pb_op op, int64_t n) {
-    return op_encodes(op) ? unpacked_bytes(op, n) : pb_packed_bytes(format, n);
+int kernel_split_rows(const Kernel *kernel) {
+    return kernel->tile_rows > PB_TILE_ROWS ? kernel->tile_rows : PB_TILE_ROWS;
 }
 
-size_t output_bytes(const pb_format *format, pb_op op, int64_t n) {
-    if (op_multiplies(op))
-        return sizeof(float);
-    return op_encodes(op) ? pb_packed_bytes(format, n) : unpacked_bytes(op, n);
+Call call_on_rows(const Kernel *kernel, const Call *call, int64_t first, int64_t rows) {
+    Call part = *call;
+    part.rows = rows;
+    part.input = (const char *)call->input + kernel_input_bytes(kernel, call->n, first);
+    part.output = (float *)call->output + first;
+    return part;
 }
 
-size_t activation_bytes(const pb_format *format, pb_op op, int64_t n) {
-    return op_multiplies(op) ? pb_packed_bytes(format->activations, n) : 0;
+const char *kernel_declaration_problem(const Kernel *kernel) {
+    const int tile = kernel->tile_rows, n = PB_MAX_BLOCK_WEIGHTS;
+    if (tile < 1 || tile > PB_MAX_TILE_ROWS || tile & (tile - 1))
+        return "its tile must be a power of two, of at most 64 rows";
+    if (kernel_input_bytes(kernel, n, tile) >
+        MOST_GROWTH * (size_t)tile * input_bytes(kernel->format, kernel->op, n))
+        return "its prepared weights must be at most twice as large as the stored ones";
+    return NULL;
 }

@@ -1,8 +1,9 @@
 // A kernel as the harness sees it, wherever it came from, and the one way to call it.
 #pragma once
 
+#include "ops/op.h"
+
 #include <device.h>
-#include <kernel.h>
 
 enum { MAX_NAME = 160 };
 
@@ -16,7 +17,7 @@ typedef struct {
                      const uint8_t *actual_block);
 } Deviation;
 
-typedef struct {
+struct Kernel {
     char name[MAX_NAME];    // FORMAT/OP/VARIANT
     char variant[MAX_NAME]; // ISA_TECHNIQUE, or an outside kernel's own name
     char isa[16];           // for an outside kernel, its source
@@ -25,23 +26,18 @@ typedef struct {
     pb_features needs;
     pb_function function;
     pb_repack_fn *repack;
-    bool row_by_row;     // a gemv whose function is a dot
-    bool relocatable;    // a fresh copy of its library needs no setting up
-    bool is_scalar_peer; // an outside kernel whose loop is scalar
-    int row_multiple;    // a gemv that takes only such row counts; else 1
+    int tile_rows;                        // threads may split its rows at any multiple of this
+    pb_prepared_bytes_fn *prepared_bytes; // NULL if it reads as many bytes as are stored
+    bool row_by_row;                      // a gemv whose function is a dot
+    bool relocatable;                     // a fresh copy of its library needs no setting up
+    bool is_scalar_peer;                  // an outside kernel whose loop is scalar
+    int row_multiple;                     // a gemv that takes only such row counts; else 1
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
     // Both NULL on the CPU. A kernel on a GPU has no `function`, and is not for kernel_call.
     const pb_device *device;
     const pb_device_kernel *on_device;
-} Kernel;
-
-// One piece of work. Ops other than dot and gemv have one row and no activations.
-typedef struct {
-    int64_t n, rows;
-    const void *input, *activations;
-    void *output;
-} Call;
+};
 
 Kernel kernel_new(const pb_format *format, pb_op op, const char *variant, const char *isa,
                   pb_function function);
@@ -49,19 +45,13 @@ Kernel kernel_from_catalog(const pb_kernel *entry);
 void kernel_call(const Kernel *kernel, const Call *call, int64_t times);
 bool kernels_share_work(const Kernel *a, const Kernel *b); // same family, op and processor
 
-static inline bool op_multiplies(pb_op op) {
-    return op == PB_DOT || op == PB_GEMV;
-}
+// The bytes that it reads of so many rows: as stored, or as its repack writes them.
+size_t kernel_input_bytes(const Kernel *kernel, int64_t n, int64_t rows);
+int kernel_split_rows(const Kernel *kernel); // its tile, or the usual one if that is larger
 
-static inline bool op_encodes(pb_op op) {
-    return op == PB_PACK || op == PB_QUANTIZE;
-}
+// The part of a product that starts at row `first`, which is a multiple of the kernel's tile.
+Call call_on_rows(const Kernel *kernel, const Call *call, int64_t first, int64_t rows);
 
-static inline bool op_expands(pb_op op) {
-    return op == PB_UNPACK || op == PB_DEQUANT;
-}
-
-// Bytes for one row of n weights.
-size_t input_bytes(const pb_format *format, pb_op op, int64_t n);
-size_t output_bytes(const pb_format *format, pb_op op, int64_t n);
-size_t activation_bytes(const pb_format *format, pb_op op, int64_t n);
+// A repack may write at most this many times the stored bytes.
+enum { MOST_GROWTH = 2 };
+const char *kernel_declaration_problem(const Kernel *kernel); // NULL if there is none

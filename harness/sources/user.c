@@ -19,20 +19,13 @@
 #define FOR_THIS_CPU "-mcpu=native"
 #endif
 
+#define SYMBOL "([A-Za-z_][A-Za-z0-9_]*)"
 enum { MAX_SYMBOL = 100 };
-
-static bool format_has(const pb_format *format, pb_op op) {
-    if (op == PB_PACK || op == PB_UNPACK)
-        return format->scale_type == PB_SCALE_NONE;
-    if (op == PB_QUANTIZE)
-        return format->quantize;
-    return op == PB_DEQUANT ? format->scale_type == PB_SCALE_F16 : format->activations != NULL;
-}
 
 static pb_op find_op(const pb_format *format, const char *name) {
     g_autoptr(GString) known = g_string_new(NULL);
     for (pb_op op = 0; op < PB_OP_COUNT; op++) {
-        if (!format_has(format, op))
+        if (!op_of(op)->suits(format))
             continue;
         if (strcmp(pb_op_name(op), name) == 0)
             return op;
@@ -48,10 +41,10 @@ static const char *from_environment(const char *name, const char *otherwise) {
 
 // CC and CFLAGS are split as a shell would split them, but no shell runs. CFLAGS come last, to win.
 static char **compiler_command(pb_op op) {
-    // A quantiser must round as ggml's does, which a fused multiply-add would not.
-    g_autofree char *line = g_strdup_printf(
-        "%s -O3 " FOR_THIS_CPU " %s %s", from_environment("CC", "cc"),
-        op == PB_QUANTIZE ? "-ffp-contract=off" : "", from_environment("CFLAGS", ""));
+    const char *own_flags = op_of(op)->compiler_flags;
+    g_autofree char *line =
+        g_strdup_printf("%s -O3 " FOR_THIS_CPU " %s %s", from_environment("CC", "cc"),
+                        own_flags ? own_flags : "", from_environment("CFLAGS", ""));
     char **command;
     g_autoptr(GError) error = NULL;
     if (!g_shell_parse_argv(line, NULL, &command, &error))
@@ -97,9 +90,33 @@ static void *own_symbol(void *library, const char *name) {
                : NULL;
 }
 
+static void *required_symbol(void *library, const char *file, const char *name) {
+    void *address = own_symbol(library, name);
+    if (!address)
+        fail("'%s' does not export the symbol '%s'. Check its spelling, and that it is not static",
+             file, name);
+    return address;
+}
+
+// A function that is named as ours are, pb_FORMAT_OP_VARIANT, has the repack of the same name.
+static pb_repack_fn *find_repack(void *library, const char *file, const Kernel *kernel,
+                                 const char *named) {
+    if (named && !op_takes_matrix(kernel->op))
+        fail("--kernel: a %s takes no repack, so leave out '+%s'", pb_op_name(kernel->op), named);
+    if (named)
+        return (pb_repack_fn *)required_symbol(library, file, named);
+    g_autofree char *prefix =
+        g_strdup_printf("pb_%s_%s_", kernel->format->name, pb_op_name(kernel->op));
+    if (!op_takes_matrix(kernel->op) || !g_str_has_prefix(kernel->variant, prefix))
+        return NULL;
+    g_autofree char *name =
+        g_strdup_printf("pb_%s_repack_%s", kernel->format->name, kernel->variant + strlen(prefix));
+    return (pb_repack_fn *)own_symbol(library, name);
+}
+
 void catalog_add_user_kernel(Catalog *catalog, const char *spec) {
     g_auto(GStrv) parts =
-        g_regex_split_simple("^([^/=]+)/([^/=]+)=(.+):([A-Za-z_][A-Za-z0-9_]*)$", spec,
+        g_regex_split_simple("^([^/=]+)/([^/=]+)=(.+):" SYMBOL "(?:\\+" SYMBOL ")?$", spec,
                              G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, 0);
     if (g_strv_length(parts) < 5)
         fail("--kernel %s: expected FORMAT/OP=FILE:SYMBOL, such as tq1_0/dot=mine.c:my_dot", spec);
@@ -115,11 +132,9 @@ void catalog_add_user_kernel(Catalog *catalog, const char *spec) {
 
     g_auto(GStrv) command = g_str_has_suffix(file, ".c") ? compiler_command(op) : NULL;
     void *library = command ? compile_and_load(file, command) : ggml_open_library(file);
-    void *address = own_symbol(library, symbol);
-    if (!address)
-        fail("'%s' does not export the symbol '%s'. Check its spelling, and that it is not static",
-             file, symbol);
+    void *address = required_symbol(library, file, symbol);
     Kernel kernel = kernel_new(format, op, symbol, USER_ISA, (pb_function){.address = address});
+    kernel.repack = find_repack(library, file, &kernel, parts[5] && *parts[5] ? parts[5] : NULL);
     kernel.relocatable = !ggml_start(library, file); // a copy would have empty tables
     if (op == PB_QUANTIZE && dlsym(library, "ggml_get_type_traits"))
         kernel.deviation = ggml_deviation(format);

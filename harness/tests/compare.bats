@@ -78,8 +78,10 @@ verdicts_are() {
 }
 
 @test "the gate sees the library prefer a slower kernel" {
-    altered_build "$build" new.so -DKERNEL=pb_base3_unpack_scalar_divide -DOP=unpack -DPREFERRED -Wl,--wrap=pb_preferred
-    exits 3 packbench compare "$old" new.so base3/unpack/scalar_divide --size l1 --threshold 20 -o json
+    local slow=(-DKERNEL=pb_base3_unpack_scalar_divide -DOP=unpack -DEXTRA_PERCENT=600)
+    altered_build "$build" old.so "${slow[@]}"
+    altered_build "$build" new.so "${slow[@]}" -DPREFERRED -Wl,--wrap=pb_preferred
+    exits 3 packbench compare old.so new.so base3/unpack/scalar_divide --size l1 --threshold 20 -o json
     verdicts_are '["base3/unpack/(preferred) slower"]'
     satisfies '.results[0].detail | endswith("now scalar_divide")'
 }
@@ -155,7 +157,14 @@ verdicts_are() {
     satisfies '.results | length == 2'
 }
 
-@test "what is not a build of this interface is refused" {
+@test "a build with the first version of the kernel interface is compared" {
+    altered_build "$build" first.so -DINTERFACE=1
+    altered_build "$build" new.so -DEXTRA_PERCENT=600
+    exits 3 packbench compare first.so new.so "$divmod" --size l1 --threshold 20 -o json
+    verdicts_are "[\"$divmod slower\"]"
+}
+
+@test "what is not a build, or has a later interface, is refused" {
     altered_build "$build" future.so -DINTERFACE=99
     refuses "'future.so' has version 99 of the kernel interface" compare "$old" future.so
     cc -shared -fPIC -o other.so -x c /dev/null

@@ -201,7 +201,7 @@ static void expect_plain_counts(const pb_format *format, const uint8_t *blocks, 
 }
 
 TEST(every_gguf_format_is_counted_as_it_decodes) {
-    enum { BLOCKS = 66000 }; // of zeros, these overflow a short counter
+    enum { BLOCK_COUNT = 66000 }; // of zeros, these overflow a short counter
     const pb_catalog *catalog = pb_get_catalog();
     for (const pb_format *const *each = catalog->formats; each < catalog->formats_end; each++) {
         const pb_format *format = *each;
@@ -212,10 +212,10 @@ TEST(every_gguf_format_is_counted_as_it_decodes) {
         assert_int_equal(type->block.weights, format->block_weights);
         assert_int_equal(type->block.bytes, format->block_bytes);
 
-        g_autofree uint8_t *blocks = g_malloc0(BLOCKS * (size_t)format->block_bytes);
-        expect_plain_counts(format, blocks, BLOCKS);
-        random_bytes(&(Random){1}, blocks, BLOCKS * (size_t)format->block_bytes);
-        expect_plain_counts(format, blocks, BLOCKS);
+        g_autofree uint8_t *blocks = g_malloc0(BLOCK_COUNT * (size_t)format->block_bytes);
+        expect_plain_counts(format, blocks, BLOCK_COUNT);
+        random_bytes(&(Random){1}, blocks, BLOCK_COUNT * (size_t)format->block_bytes);
+        expect_plain_counts(format, blocks, BLOCK_COUNT);
     }
 }
 

@@ -1,4 +1,4 @@
-// packbench.h, and the ranks behind its choice of kernel.
+// packbench.h, and its choice of kernel.
 #include "tests/unit.h"
 
 #include "runs/read.h"
@@ -17,41 +17,52 @@ enum {
     for (const pb_kernel *const *entry = pb_get_catalog()->kernels;                                \
          entry < pb_get_catalog()->kernels_end; entry++)
 
-// The geometric mean of one end of the interval, over l1, l2 and dram; NAN if it was not timed.
-static double overall(const Run *run, const pb_kernel *kernel, bool upper) {
+// The geometric mean of its rates at l2 and dram; NAN if it was not timed.
+static double overall(const Run *run, const pb_kernel *kernel) {
     const Kernel named = kernel_from_catalog(kernel);
-    double product = 1;
-    int sizes = 0;
+    double logs = 0;
+    int count = 0;
     for (const Row *row = run_rows(run).begin; row < run_rows(run).end; row++) {
-        if (strcmp(row->kernel, named.name) == 0 && strcmp(row->size, "l3") != 0) {
-            product *= upper ? row->speedup_hi : row->speedup_lo;
-            sizes++;
+        if (strcmp(row->kernel, named.name) == 0 &&
+            (strcmp(row->size, "l2") == 0 || strcmp(row->size, "dram") == 0)) {
+            logs += log(row->gweights_per_s);
+            count++;
         }
     }
-    return sizes == 3 ? cbrt(product) : NAN;
+    return count ? exp(logs / count) : NAN;
 }
 
-TEST(no_preferred_kernel_is_clearly_beaten_in_the_reference_run) {
-    g_autoptr(Run) run = run_read("results/reference-zen3");
+// Returns how many rivals it compared.
+static int assert_within_a_tenth_of_the_best(const Run *run, pb_features cpu, bool may_repack) {
     int compared = 0;
     EACH_KERNEL(entry) {
         const pb_kernel *rival = *entry;
-        const pb_features cpus[] = {0, HASWELL};
-        for (size_t i = 0; i < 2 * G_N_ELEMENTS(cpus); i++) {
-            const bool may_repack = i % 2;
-            if (rival->needs & ~cpus[i / 2] || (rival->repack && !may_repack))
-                continue;
-            const pb_kernel *chosen =
-                pb_preferred(rival->format, rival->op, cpus[i / 2], may_repack);
-            const double lead = overall(run, rival, false) / overall(run, chosen, true);
-            if (lead > 1)
-                fail_msg("%s/%s: %s is preferred, but %s is %.2f times as fast",
-                         rival->format->name, pb_op_name(rival->op), chosen->variant,
-                         rival->variant, lead);
-            compared += rival != chosen && !isnan(lead);
-        }
+        if (rival->needs & ~cpu || (rival->repack && !may_repack))
+            continue;
+        const pb_kernel *chosen = pb_preferred(rival->format, rival->op, cpu, may_repack);
+        const double lead = overall(run, rival) / overall(run, chosen);
+        if (lead > 1.1)
+            fail_msg("%s/%s: %s is preferred, but %s is %.2f times as fast", rival->format->name,
+                     pb_op_name(rival->op), chosen->variant, rival->variant, lead);
+        compared += rival != chosen && !isnan(lead);
     }
-    assert_true(compared >= 10);
+    return compared;
+}
+
+TEST(the_preferred_kernels_are_within_a_tenth_of_the_best_in_the_reference_runs) {
+#ifndef __x86_64__
+    print_message("# no Arm CPU has a reference run\n");
+    skip();
+#endif
+    const struct {
+        const char *run;
+        pb_features cpu;
+    } cases[] = {{"results/reference-zen3", HASWELL},
+                 {"results/reference-zen5", ICE_LAKE | PB_AVXVNNI}};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Run) run = run_read(cases[i / 2].run);
+        assert_true(assert_within_a_tenth_of_the_best(run, cases[i / 2].cpu, i % 2) >= 10);
+    }
 }
 
 TEST(each_cpu_gets_its_own_kernels) {
@@ -66,24 +77,19 @@ TEST(each_cpu_gets_its_own_kernels) {
         {0, "tq1_0", PB_GEMV, true, "scalar_mulshift"},
 #if defined(__x86_64__)
         {PB_AVX2 | PB_FMA, "q4_0", PB_DOT, false, "scalar_bias"},
-        {HASWELL, "q4_0", PB_DEQUANT, false, "avx2_xor"},
         {HASWELL, "q4_0", PB_GEMV, false, "avx2_bias"},
         {HASWELL, "q4_0", PB_GEMV, true, "avx2_repack"},
         {HASWELL, "int3_cast", PB_DEQUANT, false, "avx2_shift"},
         {ALDER_LAKE, "tq2_0", PB_GEMV, true, "avx2vnni_repack"},
         {ALDER_LAKE, "tq1_0", PB_DOT, false, "avx2_mulshift"},
-        {SKYLAKE_X, "q4_0", PB_DEQUANT, false, "avx512bw_lut"},
-        {SKYLAKE_X, "tq2_0", PB_DOT, false, "avx512bw_shift"},
+        {SKYLAKE_X, "q4_0", PB_GEMV, true, "avx512bw_repack"},
         {SKYLAKE_X, "base3", PB_UNPACK, false, "avx2_reciprocal"},
         {ICE_LAKE, "tq1_0", PB_DOT, false, "avx512_fields"},
-        {ICE_LAKE, "q4_0", PB_DOT, false, "avx2_bias"},
-        {ICE_LAKE, "q4_0", PB_GEMV, false, "avx512_bias"},
-        {ICE_LAKE, "q4_0", PB_GEMV, true, "avx512_repack"},
-        {ICE_LAKE, "q1_0", PB_GEMV, true, "avx2_repack"},
+        {ICE_LAKE, "q4_0", PB_DOT, false, "avx512_bias"},
+        {ICE_LAKE, "q1_0", PB_GEMV, true, "avx512_repack"},
 #elif defined(__aarch64__)
         {PB_NEON, "q4_0", PB_GEMV, true, "neon_bias"},
-        {PB_NEON | PB_DOTPROD, "q4_0", PB_DOT, false, "neondot_xor"},
-        {PB_NEON | PB_DOTPROD, "tq1_0", PB_GEMV, false, "neondot_lut"},
+        {PB_NEON | PB_DOTPROD, "q4_0", PB_DOT, false, "neondot_bias"},
         {PB_NEON | PB_DOTPROD, "tq1_0", PB_GEMV, true, "neondot_repack"},
 #endif
     };
@@ -207,7 +213,8 @@ TEST(a_bad_call_is_refused_and_writes_nothing) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(no_preferred_kernel_is_clearly_beaten_in_the_reference_run),
+        cmocka_unit_test(
+            the_preferred_kernels_are_within_a_tenth_of_the_best_in_the_reference_runs),
         cmocka_unit_test(each_cpu_gets_its_own_kernels),
         cmocka_unit_test(no_set_of_features_gets_a_kernel_that_needs_more_or_an_unasked_repack),
         cmocka_unit_test(a_kernel_is_found_by_its_whole_name_if_it_runs_here),

@@ -1,9 +1,11 @@
 #include "verify/cases.h"
 
-#include "verify/oracle.h"
+#include "ops/sums.h"
 
+#include <math.h>
 #include <reference.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 Suite suite_new(Sandbox *sandbox, uint64_t seed) {
@@ -11,6 +13,8 @@ Suite suite_new(Sandbox *sandbox, uint64_t seed) {
                    .trial = &sandbox->trial,
                    .format = sandbox->kernel->format,
                    .op = sandbox->kernel->op,
+                   .takes_matrix = op_takes_matrix(sandbox->kernel->op),
+                   .tile_rows = kernel_split_rows(sandbox->kernel),
                    .seed = seed,
                    .random = random_new(seed, 0)};
 }
@@ -47,9 +51,8 @@ void submit_every_length(Suite *suite, int64_t step) {
 static int alignment_of(const Suite *suite, Buffer buffer) {
     if (buffer == ACTIVATIONS)
         return op_multiplies(suite->op) ? suite->format->activations->alignment : 1;
-    if ((buffer == OUTPUT) == op_encodes(suite->op))
-        return suite->format->alignment;
-    return suite->op == PB_PACK || suite->op == PB_UNPACK ? 1 : (int)sizeof(float);
+    const Op *op = op_of(suite->op);
+    return contents_alignment(suite->format, buffer == OUTPUT ? op->output : op->input);
 }
 
 void submit_every_alignment(Suite *suite) {
@@ -71,9 +74,25 @@ uint8_t *trial_block(const Suite *suite, int64_t index) {
     return suite->trial->input + index * suite->format->block_bytes;
 }
 
-float finite_half(int index) {
-    index %= FINITE_HALVES;
-    return pb_half_to_float((uint16_t)(index < 0x7c00 ? index : index - 0x7c00 + 0x8000));
+int scale_count(const pb_format *format) {
+    return pb_scale_coding_of(format->scale_type)->count;
+}
+
+float nth_scale(const pb_format *format, int index) {
+    return pb_scale_coding_of(format->scale_type)->nth(index % scale_count(format));
+}
+
+float random_scale(Suite *suite, const pb_format *format) {
+    return scale_for(suite,
+                     nth_scale(format, random_between(&suite->random, 0, scale_count(format) - 1)));
+}
+
+// Beyond 2^-40 and 2^40, a product of two scales and a sum could leave the range of a float.
+float scale_for(const Suite *suite, float scale) {
+    int exponent;
+    const float significand = frexpf(scale, &exponent);
+    return op_multiplies(suite->op) && abs(exponent) > 40 ? ldexpf(significand, exponent % 40)
+                                                          : scale;
 }
 
 void fill_random_codes(Suite *suite) {
@@ -97,18 +116,29 @@ void fill_rotated_codes(Suite *suite, int rotation) {
     fill_scales(suite, 1);
 }
 
+// The first block's are copied, since a conversion for each block would be felt.
 void fill_scales(Suite *suite, float scale) {
-    if (suite->format->scale_type == PB_SCALE_NONE)
-        return;
-    const uint16_t half = pb_float_to_half(scale);
-    for (int64_t i = 0, blocks = trial_blocks(suite); i < blocks; i++)
-        memcpy(trial_block(suite, i) + suite->format->scale_offset, &half, sizeof half);
+    const pb_format *format = suite->format;
+    const size_t bytes = (size_t)pb_scale_coding_of(format->scale_type)->bytes;
+    const int64_t blocks = trial_blocks(suite);
+    const uint8_t *first = trial_block(suite, 0) + format->scale_offset;
+    for (int64_t i = 0; bytes && i < blocks; i++) {
+        uint8_t *block = trial_block(suite, i);
+        if (i == 0 || pb_has_minimums(format))
+            pb_set_scale(format, block, scale);
+        else
+            for (size_t b = 0; b < bytes; b++)
+                block[(size_t)format->scale_offset + b] = first[b];
+    }
 }
 
 void fill_random_scales(Suite *suite) {
-    for (int64_t i = 0, blocks = trial_blocks(suite); i < blocks; i++)
-        pb_set_scale(suite->format, trial_block(suite, i),
-                     finite_half(random_between(&suite->random, 0, FINITE_HALVES - 1)));
+    for (int64_t i = 0, blocks = trial_blocks(suite); i < blocks; i++) {
+        pb_set_scale(suite->format, trial_block(suite, i), random_scale(suite, suite->format));
+        if (pb_has_minimums(suite->format))
+            pb_set_minimum_scale(suite->format, trial_block(suite, i),
+                                 random_scale(suite, suite->format));
+    }
 }
 
 void fill_exact_activations(Suite *suite) {

@@ -4,22 +4,22 @@
 #include "inputs/generate.h"
 #include "verify/sandbox.h"
 
-typedef struct {
+struct Suite {
     Sandbox *sandbox;
     Trial *trial;
     const pb_format *format;
     pb_op op;
+    bool takes_matrix;
+    int tile_rows; // the kernel's, or the usual tile if that is larger
     uint64_t seed;
     Random random;
     int submitted;
-} Suite;
+};
 
 Suite suite_new(Sandbox *sandbox, uint64_t seed);
 
-void try_decoding_cases(Suite *suite); // unpack and dequant
-void try_encoding_cases(Suite *suite); // pack and quantize
-void try_product_cases(Suite *suite);  // dot and gemv
-void try_shared_state(Suite *suite);   // between one call and the next, or two threads
+// The cases that every op gets, besides its own.
+void try_shared_state(Suite *suite); // between one call and the next, or two threads
 void try_tensor(Suite *suite, const Tensor *tensor);
 
 // Runs on values that depend on the seed and family alone, and gives the results as plain numbers.
@@ -37,8 +37,10 @@ void submit_every_alignment(Suite *suite);
 int64_t trial_blocks(const Suite *suite);
 uint8_t *trial_block(const Suite *suite, int64_t index);
 
-enum { FINITE_HALVES = 2 * 0x7c00 };
-float finite_half(int index); // neighbours in index are neighbours in magnitude
+int scale_count(const pb_format *format);            // of the finite scales that are tried
+float nth_scale(const pb_format *format, int index); // any index; it wraps round
+float scale_for(const Suite *suite, float scale);    // it, or one that the op must handle
+float random_scale(Suite *suite, const pb_format *format);
 
 // These fill the trial's weights.
 void fill_random_codes(Suite *suite);

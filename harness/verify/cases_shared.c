@@ -9,9 +9,9 @@ enum { RESIDENT_BYTES = 16 << 20 }; // of a model, at a time
 
 static void load_rows(Suite *suite, const Tensor *tensor, const uint8_t *blocks, int64_t weights) {
     static uint8_t staged[TRIAL_BYTES];
-    uint8_t *packed = suite->op == PB_QUANTIZE ? staged : suite->trial->input;
+    uint8_t *packed = op_of(suite->op)->input == FLOATS ? staged : suite->trial->input;
     transcode(tensor->format, blocks, suite->format, packed, weights);
-    if (suite->op != PB_QUANTIZE)
+    if (packed != staged)
         return;
     float *x = (float *)suite->trial->input;
     pb_reference_dequant(suite->format, packed, x, weights);
@@ -35,7 +35,7 @@ void try_tensor(Suite *suite, const Tensor *tensor) {
     const int64_t total = tensor->rows * tensor->row_weights;
     const int64_t n =
         multiplies && tensor->row_weights < MAX_ROW_WEIGHTS ? tensor->row_weights : MAX_ROW_WEIGHTS;
-    const int64_t rows = multiplies ? PB_TILE_ROWS + 8 : 1;
+    const int64_t rows = multiplies ? suite->tile_rows + 8 : 1;
     char name[MAX_NAME];
     const uint8_t *resident = tensor->blocks;
     suite->random = random_new(suite->seed, 2); // so that it fails alike without the other tensors
@@ -67,7 +67,7 @@ void try_family_case(Suite *suite, float results[FAMILY_WEIGHTS]) {
     const uint8_t *output = submit(suite);
     if (op_encodes(suite->op)) {
         pb_reference_dequant(suite->format, output, results, FAMILY_WEIGHTS);
-    } else if (suite->op == PB_UNPACK) {
+    } else if (op_of(suite->op)->output == TRITS) {
         for (int i = 0; i < FAMILY_WEIGHTS; i++)
             results[i] = output[i];
     } else {

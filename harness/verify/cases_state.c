@@ -4,7 +4,7 @@
 #include <string.h>
 
 static void begin_at_rest(Suite *suite, const char *name) {
-    begin_case(suite, name, FAMILY_WEIGHTS, suite->op == PB_GEMV ? PB_TILE_ROWS : 1);
+    begin_case(suite, name, FAMILY_WEIGHTS, suite->takes_matrix ? suite->tile_rows : 1);
     fill_typical_values(suite);
     submit_as_placed(suite);
 }
@@ -46,9 +46,9 @@ static void try_small_changes(Suite *suite) {
 
 // Every buffer but a product's output spans several pages, and so is interrupted several times.
 static void try_second_thread(Suite *suite) {
-    const bool is_gemv = suite->op == PB_GEMV;
-    begin_case(suite, "several pages of values", is_gemv ? 2 * FAMILY_WEIGHTS : 10 * FAMILY_WEIGHTS,
-               is_gemv ? PB_TILE_ROWS + 8 : 1);
+    begin_case(suite, "several pages of values",
+               (suite->takes_matrix ? 2 : 10) * (int64_t)FAMILY_WEIGHTS,
+               suite->takes_matrix ? suite->tile_rows + 8 : 1);
     fill_typical_values(suite);
     submit(suite);
     suite->trial->interrupted = true;

@@ -13,8 +13,7 @@ static const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
 
-static void print_block(FILE *out, const char *label, const pb_format *format,
-                        const uint8_t *block) {
+void print_block(FILE *out, const char *label, const pb_format *format, const uint8_t *block) {
     fprintf(out, "%s ", label);
     for (int i = 0; i < format->block_bytes; i++)
         fprintf(out, "%02x", block[i]);
@@ -27,7 +26,8 @@ static void print_source_bytes(FILE *out, const pb_format *format, const uint8_t
     uint8_t changed[PB_MAX_BLOCK_BYTES];
     int8_t values[PB_MAX_BLOCK_WEIGHTS], others[PB_MAX_BLOCK_WEIGHTS];
     format->decode(block, values);
-    fprintf(out, "weight %d", values[element]);
+    pb_decoder decoder = {.format = format};
+    fprintf(out, "weight %d", pb_decode_next(&decoder, block)[element]);
     for (int i = format->code_offset; i < format->code_offset + format->code_bytes; i++) {
         memcpy(changed, block, (size_t)format->block_bytes);
         for (int byte = 0; byte < 256; byte++) {
@@ -41,10 +41,15 @@ static void print_source_bytes(FILE *out, const pb_format *format, const uint8_t
     }
     if (format->scale_type != PB_SCALE_NONE)
         fprintf(out, ", scale %.9g", pb_get_scale(format, block));
+    const int sub = element / pb_sub_block_weights(format);
+    if (format->sub_blocks)
+        fprintf(out, ", sub-block %d with scale %d", sub, decoder.sub_scales[sub]);
+    if (pb_has_minimums(format))
+        fprintf(out, " and minimum %d x %.9g", decoder.sub_minimums[sub],
+                pb_get_minimum_scale(format, block));
 }
 
-static const uint8_t *print_weight(FILE *out, const pb_format *format, const uint8_t *row,
-                                   int64_t index) {
+const uint8_t *print_weight(FILE *out, const pb_format *format, const uint8_t *row, int64_t index) {
     const int element = (int)(index % format->block_weights);
     const uint8_t *block = row + index / format->block_weights * format->block_bytes;
     fprintf(out, "block %" PRId64 ", element %d: ", index / format->block_weights, element);
@@ -52,82 +57,16 @@ static const uint8_t *print_weight(FILE *out, const pb_format *format, const uin
     return block;
 }
 
-static void describe_decoded(FILE *out, const pb_format *format, const Trial *trial,
-                             const Finding *finding) {
-    fprintf(out, "element %" PRId64 ": expected %.9g, got %.9g\n", finding->index,
-            finding->expected, finding->actual);
-    const uint8_t *block = print_weight(out, format, trial->input, finding->index);
-    print_block(out, "\nblock bytes:", format, block);
-}
-
-static void describe_encoded(FILE *out, const Kernel *kernel, const Trial *trial,
-                             const Finding *finding) {
-    const pb_format *format = kernel->format;
-    const int64_t block = finding->index / format->block_bytes;
-    fprintf(out, "block %" PRId64 ", byte %" PRId64 ": expected 0x%02x, got 0x%02x\n", block,
-            finding->index % format->block_bytes, (unsigned)finding->expected,
-            (unsigned)finding->actual);
-    const float wanted_scale = pb_get_scale(format, finding->expected_block);
-    const float actual_scale = pb_get_scale(format, finding->actual_block);
-    if (wanted_scale != actual_scale)
-        fprintf(out, "scale: expected %.9g, got %.9g\n", wanted_scale, actual_scale);
-    int8_t wanted[PB_MAX_BLOCK_WEIGHTS], actual[PB_MAX_BLOCK_WEIGHTS];
-    format->decode(finding->expected_block, wanted);
-    format->decode(finding->actual_block, actual);
-    for (int j = 0; j < format->block_weights; j++) {
-        if (wanted[j] == actual[j])
-            continue;
-        fprintf(out, "element %d: expected %d, got %d", j, wanted[j], actual[j]);
-        if (kernel->op == PB_QUANTIZE)
-            fprintf(out, ", for the input %.9g",
-                    ((const float *)trial->input)[block * format->block_weights + j]);
-        fputc('\n', out);
-        break;
-    }
-    print_block(out, "expected bytes:", format, finding->expected_block);
-    print_block(out, "actual bytes:  ", format, finding->actual_block);
-}
-
-static void describe_sum(FILE *out, const pb_format *format, const Trial *trial,
-                         const Finding *finding) {
-    enum { SHOWN = 4 };
-    fprintf(out, "row %" PRId64 ": expected %.9g, got %.9g", finding->index, finding->expected,
-            finding->actual);
-    fprintf(out, finding->tolerance > 0 ? " (rounding allows %.2g)\n" : " (must be exact)\n",
-            finding->tolerance);
-    const pb_format *activations = format->activations;
-    const uint8_t *row = trial->input + (size_t)finding->index * pb_packed_bytes(format, trial->n);
-    const uint8_t *first_block = NULL;
-    pb_decoder decoder = {.format = activations};
-    int64_t terms = 0;
-    for (int64_t i = 0; i < trial->n; i++) {
-        const uint8_t *stored =
-            trial->activations + i / activations->block_weights * activations->block_bytes;
-        const int8_t value = pb_decode_next(&decoder, stored)[i % activations->block_weights];
-        if (value == 0 || terms++ >= SHOWN)
-            continue;
-        const uint8_t *block = print_weight(out, format, row, i);
-        first_block = first_block ? first_block : block;
-        fprintf(out, "; activation %d, scale %.9g\n", value, pb_get_scale(activations, stored));
-    }
-    if (terms > SHOWN)
-        fprintf(out, "and %" PRId64 " more nonzero activations\n", terms - SHOWN);
-    else
-        fprintf(out, "%s activations are 0\n", terms ? "the other" : "all");
-    if (first_block)
-        print_block(out, "block bytes:", format, first_block);
-}
-
 static void describe_stray(FILE *out, const Kernel *kernel, const Trial *trial,
-                           const Finding *finding) {
-    const int64_t bytes = (int64_t)trial_bytes(kernel, trial, finding->buffer);
-    const bool inside = finding->offset >= 0 && finding->offset < bytes;
+                           const Failure *failure) {
+    const int64_t bytes = (int64_t)trial_bytes(kernel, trial, failure->buffer);
+    const bool inside = failure->offset >= 0 && failure->offset < bytes;
     fprintf(out, "%s %s its %s: byte %" PRId64 " of %" PRId64 "\n",
-            inside || finding->fault == STRAY_WRITE ? "writes" : "reads or writes",
+            inside || failure->fault == STRAY_WRITE ? "writes" : "reads or writes",
             inside                ? "to"
-            : finding->offset < 0 ? "before the start of"
+            : failure->offset < 0 ? "before the start of"
                                   : "past the end of",
-            buffer_names[finding->buffer], finding->offset, bytes);
+            buffer_names[failure->buffer], failure->offset, bytes);
 }
 
 static void describe_input(FILE *out, const Kernel *kernel, const Trial *trial) {
@@ -146,34 +85,29 @@ static void describe_input(FILE *out, const Kernel *kernel, const Trial *trial) 
     fputc('\n', out);
 }
 
-void describe_failure(FILE *out, const Kernel *kernel, const Trial *trial, const Finding *finding) {
-    switch (finding->fault) {
+void describe_failure(FILE *out, const Kernel *kernel, const Trial *trial, const Failure *failure) {
+    switch (failure->fault) {
     case WRONG_VALUE:
-        if (op_multiplies(kernel->op))
-            describe_sum(out, kernel->format, trial, finding);
-        else if (op_encodes(kernel->op))
-            describe_encoded(out, kernel, trial, finding);
-        else
-            describe_decoded(out, kernel->format, trial, finding);
+        op_of(kernel->op)->describe(out, kernel, trial, failure);
         break;
     case STRAY_WRITE:
     case STRAY_ACCESS:
-        describe_stray(out, kernel, trial, finding);
+        describe_stray(out, kernel, trial, failure);
         break;
     case SPOILT_STATE:
-        fprintf(out, "leaves %s changed\n", finding->error);
+        fprintf(out, "leaves %s changed\n", failure->error);
         break;
     case DEVICE_ERROR:
-        fprintf(out, "CUDA error: %s\n", finding->error);
+        fprintf(out, "CUDA error: %s\n", failure->error);
         break;
     case HANG:
         fprintf(out, "hangs: one call took more than %d s\n", HANG_SECONDS);
         break;
     case EARLY_EXIT:
-        fprintf(out, "exits the process, with status %d\n", finding->code);
+        fprintf(out, "exits the process, with status %d\n", failure->code);
         break;
     default:
-        fprintf(out, "crashes: %s\n", strsignal(finding->code));
+        fprintf(out, "crashes: %s\n", strsignal(failure->code));
     }
     describe_input(out, kernel, trial);
     if (trial->interrupted)

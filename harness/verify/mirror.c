@@ -12,8 +12,8 @@ static void *mirrors[BUFFER_COUNT];
 static void check(Sandbox *sandbox, Fault fault, pb_device_error error) {
     if (!error)
         return;
-    sandbox->finding = (Finding){.fault = fault};
-    snprintf(sandbox->finding.error, sizeof sandbox->finding.error, "%s", error);
+    sandbox->failure = (Failure){.fault = fault};
+    snprintf(sandbox->failure.error, sizeof sandbox->failure.error, "%s", error);
     _exit(1);
 }
 
@@ -46,15 +46,15 @@ static void check_unchanged(Sandbox *sandbox, Buffer buffer, const uint8_t *inpu
     while (after[at] == input[at])
         at++;
     const uint8_t *start = sandbox->buffers[buffer].read_only + sandbox->starts[buffer];
-    sandbox->finding =
-        (Finding){.fault = STRAY_WRITE, .buffer = buffer, .offset = input + at - start};
+    sandbox->failure =
+        (Failure){.fault = STRAY_WRITE, .buffer = buffer, .offset = input + at - start};
     _exit(1);
 }
 
 void mirror_call(Sandbox *sandbox, const Call *call) {
     const Kernel *kernel = sandbox->kernel;
     const Buffer weights = kernel->repack ? REPACKED : INPUT;
-    const size_t in = (size_t)call->rows * input_bytes(kernel->format, kernel->op, call->n);
+    const size_t in = kernel_input_bytes(kernel, call->n, call->rows);
     const size_t shared = activation_bytes(kernel->format, kernel->op, call->n);
     const Output output = sandbox_output(sandbox, OUTPUT);
     const size_t out = (size_t)(output.margin_end - output.margin);

@@ -3,7 +3,7 @@
 
 #include "verify/sandbox.h"
 
-// For the sandbox's child. On a CUDA error each fills in the finding, and ends the child.
+// For the sandbox's child. On a CUDA error each fills in the failure, and ends the child.
 void mirror_open(Sandbox *sandbox);
 // Copies the call's buffers to the same offsets on the GPU, runs it, and copies the output back.
 void mirror_call(Sandbox *sandbox, const Call *call);

@@ -4,7 +4,6 @@
 #include "verify/caller_state.h"
 #include "verify/interruption.h"
 #include "verify/mirror.h"
-#include "verify/oracle.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -13,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MARGIN = 256, BUFFER_BYTES = TRIAL_BYTES + (64 << 10) };
+enum { MARGIN = 256, BUFFER_BYTES = MOST_GROWTH * TRIAL_BYTES + (64 << 10) };
 
 Sandbox *sandbox_new(const Kernel *kernel) {
     Sandbox *sandbox = shared_new(sizeof *sandbox);
@@ -33,15 +32,15 @@ on_bad_address(int signal, siginfo_t *info, void *context) {
     (void)context;
     if (interruption_resume(info->si_addr))
         return;
-    Finding *finding = &active->finding;
-    *finding = (Finding){.fault = CRASH, .code = signal};
+    Failure *failure = &active->failure;
+    *failure = (Failure){.fault = CRASH, .code = signal};
     for (Buffer b = 0; b < BUFFER_COUNT; b++) {
         const Guarded *buffer = &active->buffers[b];
         const uint8_t *const views[] = {buffer->read_only, buffer->writable};
         for (int v = 0; v < 2; v++) {
             const int64_t at = (int64_t)((uintptr_t)info->si_addr - (uintptr_t)views[v]);
             if (at >= -GUARD_BYTES && at < BUFFER_BYTES + GUARD_BYTES)
-                *finding = (Finding){
+                *failure = (Failure){
                     .fault = STRAY_ACCESS, .buffer = b, .offset = at - (int64_t)active->starts[b]};
         }
     }
@@ -70,15 +69,15 @@ static void run_job(void *job, int unused) {
 bool sandbox_run(Sandbox *sandbox, void (*script)(Sandbox *, void *), void *context) {
     active = sandbox;
     sandbox->completed = false;
-    sandbox->finding = (Finding){0};
+    sandbox->failure = (Failure){0};
     const int status = process_wait(process_start(run_job, &(Job){script, context}, 0));
-    if (sandbox->completed || sandbox->finding.fault != NO_FAULT)
+    if (sandbox->completed || sandbox->failure.fault != NO_FAULT)
         return sandbox->completed;
     if (WIFSIGNALED(status))
-        sandbox->finding = (Finding){.fault = WTERMSIG(status) == SIGALRM ? HANG : CRASH,
+        sandbox->failure = (Failure){.fault = WTERMSIG(status) == SIGALRM ? HANG : CRASH,
                                      .code = WTERMSIG(status)};
     else
-        sandbox->finding = (Finding){.fault = EARLY_EXIT, .code = WEXITSTATUS(status)};
+        sandbox->failure = (Failure){.fault = EARLY_EXIT, .code = WEXITSTATUS(status)};
     return false;
 }
 
@@ -131,8 +130,8 @@ static void check_margin(Sandbox *sandbox, const Output *output, const uint8_t *
         return;
     while (*from == sandbox->trial.poison)
         from++;
-    sandbox->finding =
-        (Finding){.fault = STRAY_WRITE, .buffer = output->buffer, .offset = from - output->start};
+    sandbox->failure =
+        (Failure){.fault = STRAY_WRITE, .buffer = output->buffer, .offset = from - output->start};
     _exit(1);
 }
 
@@ -144,8 +143,8 @@ static void check_margins(Sandbox *sandbox, const Output *output) {
 static void check_state(Sandbox *sandbox, const char *spoilt) {
     if (!spoilt)
         return;
-    sandbox->finding = (Finding){.fault = SPOILT_STATE};
-    snprintf(sandbox->finding.error, sizeof sandbox->finding.error, "%s", spoilt);
+    sandbox->failure = (Failure){.fault = SPOILT_STATE};
+    snprintf(sandbox->failure.error, sizeof sandbox->failure.error, "%s", spoilt);
     _exit(1);
 }
 
@@ -158,13 +157,10 @@ static void call_once(Sandbox *sandbox, const Call *call) {
 
 static void call_kernel(Sandbox *sandbox, Call call) {
     const Kernel *kernel = sandbox->kernel;
-    if (sandbox->trial.split && kernel->op == PB_GEMV && call.rows > PB_TILE_ROWS) {
-        Call rest = call;
-        call.rows = PB_TILE_ROWS;
-        rest.rows -= PB_TILE_ROWS;
-        rest.input =
-            (const char *)call.input + PB_TILE_ROWS * pb_packed_bytes(kernel->format, call.n);
-        rest.output = (float *)call.output + PB_TILE_ROWS;
+    const int tile = kernel->tile_rows;
+    if (sandbox->trial.split && op_takes_matrix(kernel->op) && call.rows > tile) {
+        const Call rest = call_on_rows(kernel, &call, tile, call.rows - tile);
+        call.rows = tile;
         call_once(sandbox, &rest);
     }
     call_once(sandbox, &call);
@@ -196,7 +192,7 @@ const uint8_t *sandbox_try(Sandbox *sandbox) {
         interruption_end();
     check_margins(sandbox, &output);
     const Call judged = {call.n, call.rows, trial->input, trial->activations, output.start};
-    if (!oracle_accepts(kernel, &judged, &sandbox->finding, &sandbox->deviated))
+    if (!op_of(kernel->op)->accepts(kernel, &judged, &sandbox->failure, &sandbox->deviated))
         _exit(1);
     return output.start;
 }

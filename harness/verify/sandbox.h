@@ -13,13 +13,13 @@ typedef struct {
     size_t starts[BUFFER_COUNT]; // of the last trial, within each buffer
     int64_t trials;
     bool deviated, completed;
-    Finding finding;
+    Failure failure;
     Trial trial;
 } Sandbox;
 
 Sandbox *sandbox_new(const Kernel *kernel); // lasts as long as the process
 
-// Runs `script` in a child. Returns false, with the finding filled in, if a trial failed.
+// Runs `script` in a child. Returns false, with the failure filled in, if a trial failed.
 bool sandbox_run(Sandbox *sandbox, void (*script)(Sandbox *, void *), void *context);
 
 // For scripts: runs the current trial, and returns its output only if all went well.

@@ -7,13 +7,6 @@
 // costs a new context, which takes most of a second.
 enum { MAX_ATTEMPTS = 600, DEVICE_ATTEMPT_COST = 25 };
 
-typedef struct {
-    Sandbox *sandbox;
-    Trial *best;
-    Finding finding;
-    int attempts;
-} Shrinker;
-
 static void copy_trial(const Kernel *kernel, Trial *to, const Trial *from) {
     memcpy(to, from, offsetof(Trial, activations));
     memcpy(to->activations, from->activations, trial_bytes(kernel, from, ACTIVATIONS));
@@ -25,28 +18,21 @@ static void try_once(Sandbox *sandbox, void *unused) {
     sandbox_try(sandbox);
 }
 
-// Keeps the edit just made to the sandbox's trial if it still fails, and undoes it otherwise.
-static bool still_fails(Shrinker *shrinker) {
+bool still_fails(Shrinker *shrinker) {
     Sandbox *sandbox = shrinker->sandbox;
     const bool fails = shrinker->attempts < MAX_ATTEMPTS && !sandbox_run(sandbox, try_once, NULL) &&
-                       sandbox->finding.fault == shrinker->finding.fault;
+                       sandbox->failure.fault == shrinker->failure.fault;
     shrinker->attempts += sandbox->kernel->device ? DEVICE_ATTEMPT_COST : 1;
     if (fails) {
         copy_trial(sandbox->kernel, shrinker->best, &sandbox->trial);
-        shrinker->finding = sandbox->finding;
+        shrinker->failure = sandbox->failure;
     } else {
         copy_trial(sandbox->kernel, &sandbox->trial, shrinker->best);
-        if (sandbox->finding.fault == HANG)
+        if (sandbox->failure.fault == HANG)
             shrinker->attempts = MAX_ATTEMPTS;
     }
     return fails;
 }
-
-// Something that a trial has a number of, and can do without a range of.
-typedef struct {
-    int64_t (*count)(const Sandbox *);
-    bool (*drop)(Sandbox *, int64_t first, int64_t count); // false if that changes nothing
-} Part;
 
 static int64_t count_rows(const Sandbox *sandbox) {
     return sandbox->trial.rows;
@@ -88,31 +74,8 @@ static bool drop_blocks(Sandbox *sandbox, int64_t first, int64_t count) {
     return true;
 }
 
-static int64_t count_weights(const Sandbox *sandbox) {
-    return sandbox->trial.n;
-}
-
-static bool zero_activations(Sandbox *sandbox, int64_t first, int64_t count) {
-    const pb_format *format = sandbox->kernel->format->activations;
-    const int weights = format->block_weights;
-    bool changed = false;
-    for (int64_t b = first / weights; b * weights < first + count; b++) {
-        uint8_t *block = sandbox->trial.activations + b * format->block_bytes;
-        int8_t values[PB_MAX_BLOCK_WEIGHTS];
-        format->decode(block, values);
-        for (int j = 0; j < weights; j++) {
-            if (b * weights + j >= first && b * weights + j < first + count && values[j]) {
-                values[j] = 0;
-                changed = true;
-            }
-        }
-        format->encode(values, block);
-    }
-    return changed;
-}
-
 // Drops ranges of halving length, from the end, so that the positions still to try stay put.
-static void minimise(Shrinker *shrinker, Part part) {
+void minimise(Shrinker *shrinker, Part part) {
     int64_t length = 1;
     while (2 * length < part.count(shrinker->sandbox))
         length *= 2;
@@ -126,37 +89,38 @@ static void minimise(Shrinker *shrinker, Part part) {
     }
 }
 
-static void set_scales_to_one(const pb_format *format, uint8_t *block, int64_t n) {
+void minimise_blocks(Shrinker *shrinker) {
+    minimise(shrinker, (Part){count_blocks, drop_blocks});
+}
+
+void set_scales_to_one(const pb_format *format, uint8_t *block, int64_t n) {
     for (int64_t i = 0; i < n; i += format->block_weights, block += format->block_bytes)
         pb_set_scale(format, block, 1);
 }
 
-static void simplify(Shrinker *shrinker) {
-    const Kernel *kernel = shrinker->sandbox->kernel;
+void simplify_scales(Shrinker *shrinker) {
     Trial *trial = &shrinker->sandbox->trial;
-    minimise(shrinker, (Part){count_rows, drop_rows});
-    minimise(shrinker, (Part){count_blocks, drop_blocks});
-    if (shrinker->finding.fault != WRONG_VALUE || op_encodes(kernel->op))
-        return;
-    set_scales_to_one(kernel->format, trial->input, trial->n * trial->rows);
+    set_scales_to_one(shrinker->sandbox->kernel->format, trial->input, trial->n * trial->rows);
     still_fails(shrinker);
-    if (op_multiplies(kernel->op)) {
-        set_scales_to_one(kernel->format->activations, trial->activations, trial->n);
-        still_fails(shrinker);
-        minimise(shrinker, (Part){count_weights, zero_activations});
-        minimise(shrinker, (Part){count_blocks, drop_blocks});
-    }
+}
+
+static void simplify(Shrinker *shrinker) {
+    const Op *op = op_of(shrinker->sandbox->kernel->op);
+    minimise(shrinker, (Part){count_rows, drop_rows});
+    minimise_blocks(shrinker);
+    if (shrinker->failure.fault == WRONG_VALUE && op->simplify)
+        op->simplify(shrinker);
 }
 
 bool shrink(Sandbox *sandbox) {
-    if (sandbox->finding.fault == HANG)
+    if (sandbox->failure.fault == HANG)
         return true;
     static Trial best;
-    Shrinker shrinker = {.sandbox = sandbox, .best = &best, .finding = sandbox->finding};
+    Shrinker shrinker = {.sandbox = sandbox, .best = &best, .failure = sandbox->failure};
     copy_trial(sandbox->kernel, &best, &sandbox->trial);
     const bool fails_alone = still_fails(&shrinker);
     if (fails_alone)
         simplify(&shrinker);
-    sandbox->finding = shrinker.finding;
+    sandbox->failure = shrinker.failure;
     return fails_alone;
 }

@@ -3,15 +3,17 @@
 
 #include "verify/verify.h"
 
+#include <string.h>
+
 // Past MAX_ROW_WEIGHTS, so that a gemv that works in chunks meets a second one.
-enum { LONGEST_ROW = MAX_ROW_WEIGHTS + 768, TRIAL_BYTES = 4 << 20 };
+enum { LONGEST_ROW = MAX_ROW_WEIGHTS + 768, TRIAL_BYTES = 6 << 20 };
 
 typedef enum { INPUT, ACTIVATIONS, OUTPUT, REPACKED, BUFFER_COUNT } Buffer;
 
 // A buffer starts this many bytes after a guard page, or ends at one.
 enum { AT_START = 0, AT_END = -1 };
 
-typedef struct {
+struct Trial {
     char name[MAX_NAME];
     int64_t n, rows;
     int placement[BUFFER_COUNT];
@@ -21,7 +23,7 @@ typedef struct {
     bool interrupted;  // another thread calls the kernel meanwhile
     _Alignas(8) uint8_t activations[2 * LONGEST_ROW];
     _Alignas(8) uint8_t input[TRIAL_BYTES];
-} Trial;
+};
 
 typedef enum {
     NO_FAULT,
@@ -36,7 +38,7 @@ typedef enum {
     NO_DEVICE, // the GPU failed before the kernel had run
 } Fault;
 
-typedef struct {
+struct Failure {
     Fault fault;
     int code;      // the signal or exit status
     Buffer buffer; // of a stray access, at `offset` bytes from its start
@@ -45,11 +47,32 @@ typedef struct {
     double expected, actual, tolerance;
     uint8_t expected_block[PB_MAX_BLOCK_BYTES], actual_block[PB_MAX_BLOCK_BYTES];
     char error[256]; // from the GPU, or the name of the state that was spoilt
-} Finding;
+};
+
+// For an oracle to return.
+static inline bool wrong_value(Failure *failure, int64_t index, double expected, double actual) {
+    failure->fault = WRONG_VALUE;
+    failure->index = index;
+    failure->expected = expected;
+    failure->actual = actual;
+    return false;
+}
+
+// The first place from `from` on at which two buffers of so many bytes differ, or else `bytes`.
+static inline size_t first_difference(const uint8_t *a, const uint8_t *b, size_t from,
+                                      size_t bytes) {
+    if (memcmp(a + from, b + from, bytes - from) == 0)
+        return bytes;
+    while (a[from] == b[from])
+        from++;
+    return from;
+}
 
 static inline size_t trial_bytes(const Kernel *kernel, const Trial *trial, Buffer buffer) {
     if (buffer == ACTIVATIONS)
         return activation_bytes(kernel->format, kernel->op, trial->n);
+    if (buffer == REPACKED)
+        return kernel_input_bytes(kernel, trial->n, trial->rows);
     const size_t row = buffer == OUTPUT ? output_bytes(kernel->format, kernel->op, trial->n)
                                         : input_bytes(kernel->format, kernel->op, trial->n);
     return (size_t)trial->rows * row;

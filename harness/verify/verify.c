@@ -26,12 +26,7 @@ static void try_all_cases(Sandbox *sandbox, void *context) {
     const Batch *batch = context;
     const VerifyOptions *options = batch->options;
     Suite suite = suite_new(sandbox, options->seed);
-    if (op_multiplies(suite.op))
-        try_product_cases(&suite);
-    else if (op_encodes(suite.op))
-        try_encoding_cases(&suite);
-    else
-        try_decoding_cases(&suite);
+    op_of(suite.op)->try_cases(&suite);
     try_shared_state(&suite);
     for (size_t i = 0; i < options->tensor_count; i++)
         if (strcmp(options->tensors[i].format->family, suite.format->family) == 0)
@@ -49,16 +44,16 @@ static void verify_one(void *context, int place) {
     verdict->trials = sandbox->trials;
     if (verdict->passed)
         return;
-    if (sandbox->finding.fault == NO_DEVICE) {
+    if (sandbox->failure.fault == NO_DEVICE) {
         batch->results[index].no_device = true;
-        snprintf(verdict->report, sizeof verdict->report, "%s", sandbox->finding.error);
+        snprintf(verdict->report, sizeof verdict->report, "%s", sandbox->failure.error);
         return;
     }
     const bool fails_alone = shrink(sandbox);
     FILE *report = fmemopen(verdict->report, sizeof verdict->report - 1, "w");
     if (!report)
         system_failure("describe a failure");
-    describe_failure(report, sandbox->kernel, &sandbox->trial, &sandbox->finding);
+    describe_failure(report, sandbox->kernel, &sandbox->trial, &sandbox->failure);
     if (!fails_alone)
         fputs("depends on earlier calls: this input passes in a fresh process\n", report);
     fclose(report);

@@ -19,6 +19,8 @@ const pb_catalog *pb_get_catalog(void) {
         .formats_end = formats_end,
         .kernels = first_kernel,
         .kernels_end = kernels_end,
+        .format_bytes = sizeof(pb_format),
+        .kernel_bytes = sizeof(pb_kernel),
     };
     return &catalog;
 }

@@ -1,6 +1,22 @@
 #include "library/cpu.h"
 
+#include <string.h>
+
 #define NOT_HERE(...)
+
+const pb_isa *pb_isas(void) {
+#define ROW(name, architecture, own_feature, colour, ...) {#name, own_feature, colour},
+    static const pb_isa isas[] = {PB_ISAS(ROW){0}};
+    return isas;
+}
+
+const pb_isa *pb_isa_of(const pb_kernel *kernel) {
+    const size_t length = strcspn(kernel->variant, "_");
+    const pb_isa *isa = pb_isas();
+    while (strncmp(isa->name, kernel->variant, length) != 0 || isa->name[length])
+        isa++;
+    return isa;
+}
 
 const char *pb_feature_name(int bit) {
 #define NAME(name, text, ...) text,

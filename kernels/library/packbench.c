@@ -181,6 +181,8 @@ packbench_status packbench_repack(const packbench_kernel *kernel, int64_t n, int
         check_rows(kernel, PB_GEMV, n, rows, weights, repacked, alignment);
     if (status)
         return status;
+    if (shown(kernel)->prepared_bytes || shown(kernel)->tile_rows > PB_TILE_ROWS)
+        return PACKBENCH_WRONG_OP; // it would break what packbench.h promises of a repack
     if (shown(kernel)->repack)
         shown(kernel)->repack(n, rows, weights, repacked);
     else

@@ -1,20 +1,67 @@
 #include "library/preference.h"
 
+#include "library/cpu.h"
+#include "library/fastest.h"
+
 #include <string.h>
 
-static bool outranks(const pb_kernel *a, const pb_kernel *b) {
-    return a->needs != b->needs ? a->needs > b->needs : strcmp(a->variant, b->variant) < 0;
+static bool suits(const pb_kernel *kernel, pb_features features, bool may_repack) {
+    return !(kernel->needs & ~features) && (may_repack || !kernel->repack);
+}
+
+// What a CPU needs to be of an ISA's tier: all that the ISA's kernels need.
+static bool is_of_tier(const char *isa, pb_features features) {
+    const pb_catalog *catalog = pb_get_catalog();
+    for (const pb_kernel *const *entry = catalog->kernels; entry < catalog->kernels_end; entry++)
+        if (strcmp(pb_isa_of(*entry)->name, isa) == 0)
+            return !((*entry)->needs & ~features);
+    return false;
+}
+
+// The widest ISA that the CPU has.
+static const char *tier_of(pb_features features) {
+    const char *tier = "scalar";
+    for (const pb_isa *isa = pb_isas(); isa->name; isa++)
+        if (isa->own_feature & features && is_of_tier(isa->name, features))
+            tier = isa->name;
+    return tier;
+}
+
+static const char *measured_fastest(const pb_format *format, pb_op op, pb_features features,
+                                    bool may_repack) {
+    const char *tier = tier_of(features), *variant = NULL;
+    for (size_t column = 0; column < MEASURED_TIERS; column++) {
+        if (strcmp(measured_tiers[column], tier) != 0)
+            continue;
+        // A row that allows a repack follows the one that does not.
+        for (const Fastest *row = fastest; row->format; row++)
+            if (strcmp(row->format, format->name) == 0 && strcmp(row->op, pb_op_name(op)) == 0 &&
+                (may_repack || !row->may_repack))
+                variant = row->variants[column];
+    }
+    return variant;
+}
+
+// Without a measurement: the widest ISA, then a repack, then the first by name.
+static bool is_better_guess(const pb_kernel *a, const pb_kernel *b) {
+    if (pb_isa_of(a) != pb_isa_of(b))
+        return pb_isa_of(a) > pb_isa_of(b);
+    return !a->repack != !b->repack ? !b->repack : strcmp(a->variant, b->variant) < 0;
 }
 
 const pb_kernel *pb_preferred(const pb_format *format, pb_op op, pb_features features,
                               bool may_repack) {
+    const char *measured = format ? measured_fastest(format, op, features, may_repack) : NULL;
     const pb_catalog *catalog = pb_get_catalog();
-    const pb_kernel *best = NULL;
+    const pb_kernel *guess = NULL;
     for (const pb_kernel *const *entry = catalog->kernels; entry < catalog->kernels_end; entry++) {
         const pb_kernel *kernel = *entry;
-        if (kernel->format == format && kernel->op == op && !(kernel->needs & ~features) &&
-            (may_repack || !kernel->repack) && (!best || outranks(kernel, best)))
-            best = kernel;
+        if (kernel->format != format || kernel->op != op || !suits(kernel, features, may_repack))
+            continue;
+        if (measured && strcmp(kernel->variant, measured) == 0)
+            return kernel;
+        if (!guess || is_better_guess(kernel, guess))
+            guess = kernel;
     }
-    return best;
+    return guess;
 }

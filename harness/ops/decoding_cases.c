@@ -1,5 +1,5 @@
 // Inputs for unpack and dequant.
-#include "verify/cases.h"
+#include "ops/cases.h"
 
 #include <reference.h>
 #include <string.h>
@@ -15,7 +15,7 @@ static void try_lengths_and_alignments(Suite *suite) {
     begin_case(suite, "every length", unrolled_weights(suite->format), 1);
     fill_random_codes(suite);
     fill_random_scales(suite);
-    submit_every_length(suite, suite->op == PB_UNPACK ? 1 : block);
+    submit_every_length(suite, length_step(suite->format, suite->op));
     const int64_t lengths[] = {unrolled_weights(suite->format), 3 * (int64_t)block, block};
     for (int i = 0; i < 3; i++) {
         begin_case(suite, "every alignment", lengths[i], 1);
@@ -41,14 +41,14 @@ static void try_every_pair_of_bytes(Suite *suite) {
 }
 
 static void try_every_scale(Suite *suite) {
-    enum { BLOCKS = 31 };
+    enum { BLOCK_COUNT = 31 };
     const pb_format *format = suite->format;
-    begin_case(suite, "every finite scale", BLOCKS * (int64_t)format->block_weights, 1);
-    for (int first = 0; first < FINITE_HALVES; first += BLOCKS) {
+    begin_case(suite, "every finite scale", BLOCK_COUNT * (int64_t)format->block_weights, 1);
+    for (int first = 0; first < scale_count(format); first += BLOCK_COUNT) {
         random_bytes(&suite->random, trial_block(suite, 0), (size_t)format->block_bytes);
-        for (int i = 0; i < BLOCKS; i++) {
+        for (int i = 0; i < BLOCK_COUNT; i++) {
             memmove(trial_block(suite, i), trial_block(suite, 0), (size_t)format->block_bytes);
-            pb_set_scale(format, trial_block(suite, i), finite_half(first + i));
+            pb_set_scale(format, trial_block(suite, i), nth_scale(format, first + i));
         }
         submit(suite);
     }
@@ -67,7 +67,7 @@ void try_decoding_cases(Suite *suite) {
     try_lengths_and_alignments(suite);
     try_every_byte(suite, suite->format->block_weights);
     try_every_byte(suite, unrolled_weights(suite->format));
-    if (suite->format->scale_type == PB_SCALE_NONE)
+    if (format_holds_trits(suite->format))
         try_every_pair_of_bytes(suite);
     else
         try_every_scale(suite);

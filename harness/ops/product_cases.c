@@ -1,14 +1,15 @@
 // Inputs for dot and gemv. Most are built to sum exactly, so that one wrong weight is enough to
 // fail; the rest have few terms, which keeps the rounding bound tight.
-#include "verify/cases.h"
+#include "ops/cases.h"
 
+#include <limits.h>
 #include <math.h>
 #include <reference.h>
 #include <string.h>
 
 // For a gemv: a whole tile, and rows left over for each narrower loop.
 static int64_t usual_rows(const Suite *suite) {
-    return suite->op == PB_GEMV ? PB_TILE_ROWS + 7 : 1;
+    return suite->takes_matrix ? suite->tile_rows + 7 : 1;
 }
 
 static int64_t weights_in(const Suite *suite, int64_t blocks) {
@@ -68,8 +69,11 @@ static void fill_cancelling_scales(Suite *suite) {
         for (int64_t r = 0; r < suite->trial->rows; r++)
             pb_set_scale(suite->format, trial_block(suite, r * blocks + i),
                          scale * (float)(1 << r % 7));
+        // Not every type of scale has a sign.
+        const float stored =
+            suite->trial->rows ? pb_get_scale(suite->format, trial_block(suite, i)) : 1;
         for (int64_t j = 0; j < shared; j++)
-            set_activation_scale(suite, i * shared + j, 1 / scale);
+            set_activation_scale(suite, i * shared + j, 1 / stored);
     }
 }
 
@@ -86,7 +90,7 @@ static void try_lengths(Suite *suite) {
         begin_case(suite, "every length", n, usual_rows(suite));
         submit_exact_random(suite);
     }
-    for (int64_t rows = 0; suite->op == PB_GEMV && rows <= 2 * PB_TILE_ROWS + 3; rows++) {
+    for (int64_t rows = 0; suite->takes_matrix && rows <= 2 * suite->tile_rows + 3; rows++) {
         begin_case(suite, "every row count", weights_in(suite, 1 + rows % 5), rows);
         submit_exact_random(suite);
     }
@@ -94,7 +98,7 @@ static void try_lengths(Suite *suite) {
 
 static void try_alignments(Suite *suite) {
     const int64_t lengths[] = {weights_in(suite, 1),
-                               suite->op == PB_GEMV ? 512 : unrolled_weights(suite)};
+                               suite->takes_matrix ? 512 : unrolled_weights(suite)};
     for (int i = 0; i < 2; i++) {
         begin_case(suite, "every alignment", lengths[i], usual_rows(suite));
         submit_exact_random(suite);
@@ -116,7 +120,7 @@ static void try_every_activation(Suite *suite) {
     int8_t values[PB_MAX_BLOCK_WEIGHTS];
     for (int rotation = 0; rotation < 255; rotation++) {
         begin_case(suite, "every activation value in every position",
-                   suite->op == PB_GEMV || format->block_weights == 256 ? 256 : 768,
+                   suite->takes_matrix || format->block_weights == 256 ? 256 : 768,
                    usual_rows(suite));
         fill_random_codes(suite);
         for (int64_t i = 0; i < activation_blocks(suite); i++) {
@@ -131,16 +135,16 @@ static void try_every_activation(Suite *suite) {
 
 // The byte that, repeated, gives the largest sum of weights times `sign`.
 static int extreme_byte(const pb_format *format, int sign) {
-    int best_byte = 0, best_sum = 0;
+    int best_byte = 0, best_sum = INT_MIN;
     for (int byte = 0; byte < 256; byte++) {
         uint8_t block[PB_MAX_BLOCK_BYTES];
-        int8_t values[PB_MAX_BLOCK_WEIGHTS];
         memset(block, byte, sizeof block);
-        format->decode(block, values);
+        pb_decoder decoder = {.format = format};
+        const int8_t *values = pb_decode_next(&decoder, block);
         int sum = 0;
         for (int j = 0; j < format->block_weights; j++)
-            sum += sign * values[j];
-        if (sum > best_sum) {
+            sum += sign * values[j] * decoder.sub_scales[j / pb_sub_block_weights(format)];
+        if (sum > best_sum && sum != 0) {
             best_sum = sum;
             best_byte = byte;
         }
@@ -170,7 +174,7 @@ static void try_extreme_sums(Suite *suite) {
 
 static float random_activation_scale(Suite *suite) {
     if (suite->format->activations->scale_type == PB_SCALE_F16)
-        return finite_half(random_between(&suite->random, 0, FINITE_HALVES - 1));
+        return random_scale(suite, suite->format->activations);
     const int exponent = random_between(&suite->random, -44, 43);
     const float sign = random_bits(&suite->random) % 2 ? -1 : 1;
     if (exponent < -40 || exponent >= 40)
@@ -181,10 +185,11 @@ static float random_activation_scale(Suite *suite) {
 static void try_every_weight_scale(Suite *suite, int blocks, int rows) {
     begin_case(suite, "every finite scale", weights_in(suite, blocks), rows);
     fill_constant_codes(suite, extreme_byte(suite->format, -1));
-    for (int first = 0; first < FINITE_HALVES; first += blocks * rows) {
+    for (int first = 0; first < scale_count(suite->format); first += blocks * rows) {
         suite->trial->rows = rows;
         for (int i = 0; i < blocks * rows; i++)
-            pb_set_scale(suite->format, trial_block(suite, i), finite_half(first + i));
+            pb_set_scale(suite->format, trial_block(suite, i),
+                         scale_for(suite, nth_scale(suite->format, first + i)));
         fill_lone_activations(suite);
         float scale = 0;
         while (scale == 0)
@@ -201,9 +206,9 @@ static void try_every_activation_scale(Suite *suite, int blocks, int64_t rows, i
     fill_scales(suite, 0.7f);
     fill_lone_activations(suite);
     const int count = (int)activation_blocks(suite);
-    for (int first = 0; first < FINITE_HALVES; first += count * stride) {
+    for (int first = 0; first < scale_count(suite->format->activations); first += count * stride) {
         for (int i = 0; i < count; i++)
-            set_activation_scale(suite, i, finite_half(first + i));
+            set_activation_scale(suite, i, nth_scale(suite->format->activations, first + i));
         submit(suite);
     }
 }
@@ -229,7 +234,7 @@ static void try_lone_terms(Suite *suite, int64_t n) {
 }
 
 static void try_random_scales(Suite *suite) {
-    for (int i = 0; i < (suite->op == PB_GEMV ? 32 : 512); i++) {
+    for (int i = 0; i < (suite->takes_matrix ? 32 : 512); i++) {
         begin_case(suite, "random scales", weights_in(suite, 1 + i % 19), usual_rows(suite));
         fill_random_codes(suite);
         if (i % 2)
@@ -243,7 +248,7 @@ static void try_random_scales(Suite *suite) {
 
 static void try_long_rows(Suite *suite) {
     const int64_t lengths[] = {2560, 4096, 6912, 14336,
-                               suite->op == PB_GEMV ? LONGEST_ROW : MAX_ROW_WEIGHTS};
+                               suite->takes_matrix ? LONGEST_ROW : MAX_ROW_WEIGHTS};
     for (int i = 0; i < 5; i++) {
         begin_case(suite, "a long random row", lengths[i], usual_rows(suite));
         fill_random_codes(suite);
@@ -262,15 +267,15 @@ static void try_many_rows(Suite *suite) {
 void try_product_cases(Suite *suite) {
     try_lengths(suite);
     try_alignments(suite);
-    try_every_byte(suite, weights_in(suite, 1), suite->op == PB_GEMV ? 7 : 1);
-    try_every_byte(suite, unrolled_weights(suite), suite->op == PB_GEMV ? 2 * PB_TILE_ROWS : 8);
+    try_every_byte(suite, weights_in(suite, 1), suite->takes_matrix ? 7 : 1);
+    try_every_byte(suite, unrolled_weights(suite), suite->takes_matrix ? 2 * suite->tile_rows : 8);
     try_every_activation(suite);
     try_extreme_sums(suite);
-    try_every_weight_scale(suite, 1, suite->op == PB_GEMV ? 31 : 256);
-    try_every_weight_scale(suite, 16, PB_TILE_ROWS);
+    try_every_weight_scale(suite, 1, suite->takes_matrix ? 31 : 256);
+    try_every_weight_scale(suite, 16, suite->tile_rows);
     if (suite->format->activations->scale_type == PB_SCALE_F16) {
         try_every_activation_scale(suite, 16, 1, 1);
-        try_every_activation_scale(suite, 1, usual_rows(suite), suite->op == PB_GEMV ? 61 : 1);
+        try_every_activation_scale(suite, 1, usual_rows(suite), suite->takes_matrix ? 61 : 1);
     }
     try_lone_terms(suite, unrolled_weights(suite));
     try_random_scales(suite);

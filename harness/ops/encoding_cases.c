@@ -1,5 +1,5 @@
 // Inputs for pack and quantize.
-#include "verify/cases.h"
+#include "ops/cases.h"
 
 #include <math.h>
 #include <reference.h>
@@ -18,7 +18,7 @@ static void try_lengths_and_alignments(Suite *suite) {
     const int64_t longest = suite->op == PB_PACK ? 1400 : 37 * block;
     begin_case(suite, "every length", longest, 1);
     fill_random(suite);
-    submit_every_length(suite, suite->op == PB_PACK ? 1 : block);
+    submit_every_length(suite, length_step(suite->format, suite->op));
     const int64_t lengths[] = {longest, 3 * block, block};
     for (int i = 0; i < 3; i++) {
         begin_case(suite, "every alignment", lengths[i], 1);
@@ -60,15 +60,15 @@ typedef void BlockFiller(Suite *suite, float *x, int index);
 
 // Blocks go in rows and then alone, to reach both main loops and tails.
 static void try_blocks(Suite *suite, const char *name, int count, BlockFiller *fill) {
-    enum { BLOCKS = 32 };
+    enum { BLOCK_COUNT = 32 };
     const int64_t weights = suite->format->block_weights;
-    for (int first = 0; first < count; first += BLOCKS) {
-        begin_case(suite, name, BLOCKS * weights, 1);
-        for (int i = 0; i < BLOCKS; i++)
+    for (int first = 0; first < count; first += BLOCK_COUNT) {
+        begin_case(suite, name, BLOCK_COUNT * weights, 1);
+        for (int i = 0; i < BLOCK_COUNT; i++)
             fill(suite, floats(suite) + i * weights, first + i);
         submit(suite);
         suite->trial->n = weights;
-        for (int i = 0; i < BLOCKS; i += 1 + (count > 2048) * 6) {
+        for (int i = 0; i < BLOCK_COUNT; i += 1 + (count > 2048) * 6) {
             memmove(floats(suite), floats(suite) + i * weights, (size_t)weights * sizeof(float));
             submit(suite);
         }
@@ -128,7 +128,8 @@ static void fill_uniform(Suite *suite, float *x, int index) {
 static void fill_scale_ties(Suite *suite, float *x, int index) {
     const int below =
         index < 512 ? index * 4 + index / 3 % 4 : random_between(&suite->random, 0, 0x7bfe);
-    const float midpoint = (finite_half(below) + finite_half(below + 1)) / 2;
+    const float midpoint =
+        (pb_half_to_float((uint16_t)below) + pb_half_to_float((uint16_t)(below + 1))) / 2;
     const float largest = nudge(midpoint, index % 3 - 1) * (float)steps_of(suite->format);
     for (int j = 0; j < suite->format->block_weights; j++)
         x[j] = j % 3 ? largest : -largest;

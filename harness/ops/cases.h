@@ -1,0 +1,8 @@
+// The inputs of each kind of op.
+#pragma once
+
+#include "verify/cases.h"
+
+void try_decoding_cases(Suite *suite); // unpack and dequant
+void try_encoding_cases(Suite *suite); // pack and quantize
+void try_product_cases(Suite *suite);  // dot and gemv

@@ -1,0 +1,123 @@
+// The ops dot and gemv: rows of weights times one row of quantised activations.
+#include "ops/cases.h"
+#include "ops/sums.h"
+#include "verify/describe.h"
+#include "verify/shrink.h"
+
+#include <inttypes.h>
+#include <reference.h>
+
+static void call_dot(const Kernel *kernel, const Call *call, int64_t times) {
+    pb_dot_fn *const function = kernel->function.dot;
+    const size_t row_bytes = pb_packed_bytes(kernel->format, call->n);
+    for (const Call c = *call; times--;) {
+        const char *row = c.input;
+        for (int64_t r = 0; r < c.rows; r++, row += row_bytes)
+            function((int)c.n, (float *)c.output + r, 0, row, 0, c.activations, 0, 1);
+    }
+}
+
+static void call_gemv(const Kernel *kernel, const Call *call, int64_t times) {
+    pb_gemv_fn *const function = kernel->function.gemv;
+    if (kernel->row_by_row)
+        call_dot(kernel, call, times);
+    else
+        for (const Call c = *call; times--;)
+            function(c.n, c.rows, c.output, c.input, c.activations);
+}
+
+static bool accepts(const Kernel *kernel, const Call *call, Failure *failure, bool *deviated) {
+    (void)deviated;
+    static Sum sums[TRIAL_BYTES / sizeof(Sum)]; // no block is smaller than a Sum
+    oracle_sums(kernel->format, call, sums);
+    return sums_accept(sums, call->output, call->rows, failure);
+}
+
+static int64_t count_weights(const Sandbox *sandbox) {
+    return sandbox->trial.n;
+}
+
+static bool zero_activations(Sandbox *sandbox, int64_t first, int64_t count) {
+    const pb_format *format = sandbox->kernel->format->activations;
+    const int weights = format->block_weights;
+    bool changed = false;
+    for (int64_t b = first / weights; b * weights < first + count; b++) {
+        uint8_t *block = sandbox->trial.activations + b * format->block_bytes;
+        int8_t values[PB_MAX_BLOCK_WEIGHTS];
+        format->decode(block, values);
+        for (int j = 0; j < weights; j++) {
+            if (b * weights + j >= first && b * weights + j < first + count && values[j]) {
+                values[j] = 0;
+                changed = true;
+            }
+        }
+        format->encode(values, block);
+    }
+    return changed;
+}
+
+static void simplify(Shrinker *shrinker) {
+    Sandbox *sandbox = shrinker->sandbox;
+    simplify_scales(shrinker);
+    set_scales_to_one(sandbox->kernel->format->activations, sandbox->trial.activations,
+                      sandbox->trial.n);
+    still_fails(shrinker);
+    minimise(shrinker, (Part){count_weights, zero_activations});
+    minimise_blocks(shrinker);
+}
+
+static void describe(FILE *out, const Kernel *kernel, const Trial *trial, const Failure *failure) {
+    enum { SHOWN = 4 };
+    const pb_format *format = kernel->format;
+    fprintf(out, "row %" PRId64 ": expected %.9g, got %.9g", failure->index, failure->expected,
+            failure->actual);
+    fprintf(out, failure->tolerance > 0 ? " (rounding allows %.2g)\n" : " (must be exact)\n",
+            failure->tolerance);
+    const pb_format *activations = format->activations;
+    const uint8_t *row = trial->input + (size_t)failure->index * pb_packed_bytes(format, trial->n);
+    const uint8_t *first_block = NULL;
+    pb_decoder decoder = {.format = activations};
+    int64_t terms = 0;
+    for (int64_t i = 0; i < trial->n; i++) {
+        const uint8_t *stored =
+            trial->activations + i / activations->block_weights * activations->block_bytes;
+        const int8_t value = pb_decode_next(&decoder, stored)[i % activations->block_weights];
+        if (value == 0 || terms++ >= SHOWN)
+            continue;
+        const uint8_t *block = print_weight(out, format, row, i);
+        first_block = first_block ? first_block : block;
+        fprintf(out, "; activation %d, scale %.9g\n", value, pb_get_scale(activations, stored));
+    }
+    if (terms > SHOWN)
+        fprintf(out, "and %" PRId64 " more nonzero activations\n", terms - SHOWN);
+    else
+        fprintf(out, "%s activations are 0\n", terms ? "the other" : "all");
+    if (first_block)
+        print_block(out, "block bytes:", format, first_block);
+}
+
+static bool has_activations(const pb_format *format) {
+    return format->activations;
+}
+
+const Op dot_op = {.input = BLOCKS,
+                   .output = SUMS,
+                   .suits = has_activations,
+                   .call = call_dot,
+                   .try_cases = try_product_cases,
+                   .accepts = accepts,
+                   .simplify = simplify,
+                   .describe = describe,
+                   .probes = 1 << READ | 1 << MULTIPLY};
+
+const Op gemv_op = {.input = BLOCKS,
+                    .output = SUMS,
+                    .takes_matrix = true,
+                    .suits = has_activations,
+                    .call = call_gemv,
+                    .try_cases = try_product_cases,
+                    .accepts = accepts,
+                    .simplify = simplify,
+                    .describe = describe,
+                    .probes = 1 << READ | 1 << MULTIPLY,
+                    .device_probes = 1 << READ};

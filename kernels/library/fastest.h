@@ -1,0 +1,60 @@
+// The fastest kernel that was measured for each tier of CPU, which is the widest ISA that it has.
+// scripts/dispatch.py writes this file from the runs in results/: edit those, and not this.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// clang-format off
+enum { MEASURED_TIERS = 5 };
+static const char *const measured_tiers[] = {"scalar", "avx2", "avx2vnni", "avx512bw", "avx512"};
+
+typedef struct {
+    const char *format, *op;
+    bool may_repack;
+    const char *variants[MEASURED_TIERS];
+} Fastest;
+
+static const Fastest fastest[] = {
+    {"base3",   "pack",     false, {"scalar_multiply", "avx2_madd",       NULL,              NULL,              NULL}},
+    {"base3",   "unpack",   false, {"scalar_lut",      "avx2_reciprocal", NULL,              NULL,              NULL}},
+    {"fixed3",  "pack",     false, {"scalar_multiply", "avx2_madd",       NULL,              NULL,              NULL}},
+    {"fixed3",  "unpack",   false, {"scalar_lut",      "avx2_mulshift",   NULL,              NULL,              NULL}},
+    {"fixed3w", "pack",     false, {"scalar_multiply", "scalar_multiply", NULL,              NULL,              NULL}},
+    {"fixed3w", "unpack",   false, {"scalar_mulhigh",  "avx2_mulhigh",    NULL,              NULL,              NULL}},
+    {"q1_0",    "dequant",  false, {"scalar_lut",      "avx2_flip",       "avx2_flip",       "avx2_flip",       "avx512_blend"}},
+    {"q1_0",    "dot",      false, {"scalar_lut",      "avx2_flip",       "avx2_flip",       "avx2_flip",       "avx512_affine"}},
+    {"q1_0",    "gemv",     false, {"scalar_lut",      "avx2_flip",       "avx2_flip",       "avx2_flip",       "avx512_affine"}},
+    {"q1_0",    "gemv",     true,  {"scalar_lut",      "avx2_repack",     "avx2_repack",     "avx2_repack",     "avx512_repack"}},
+    {"q1_0",    "quantize", false, {"scalar_sign",     "avx2_sign",       "avx2_sign",       "avx2_sign",       "avx2_sign"}},
+    {"q2_0",    "dequant",  false, {"scalar_shift",    "avx2_shift",      "avx2_shift",      "avx2_shift",      "avx512_lut"}},
+    {"q2_0",    "dot",      false, {"scalar_shift",    "avx2_shift",      "avx2_shift",      "avx2_shift",      "avx2_shift"}},
+    {"q2_0",    "gemv",     false, {"scalar_shift",    "avx2_shift",      "avx2_shift",      "avx2_shift",      "avx512_multishift"}},
+    {"q2_0",    "gemv",     true,  {"scalar_shift",    "avx2_repack",     "avx2_repack",     "avx2_repack",     "avx512_repack"}},
+    {"q2_0",    "quantize", false, {"scalar_round",    "avx2_round",      "avx2_round",      "avx2_round",      "avx2_round"}},
+    {"q4_0",    "dequant",  false, {"scalar_bias",     "avx2_xor",        "avx2_xor",        "avx512bw_lut",    "avx512_lut"}},
+    {"q4_0",    "dot",      false, {"scalar_bias",     "avx2_bias",       "avx2_bias",       "avx512bw_bias",   "avx512_bias"}},
+    {"q4_0",    "gemv",     false, {"scalar_bias",     "avx2_bias",       "avx2vnni_bias",   "avx512bw_bias",   "avx512_bias"}},
+    {"q4_0",    "gemv",     true,  {"scalar_bias",     "avx2_repack",     "avx2vnni_repack", "avx512bw_repack", "avx512_repack"}},
+    {"q4_0",    "quantize", false, {"scalar_round",    "avx2_round",      "avx2_round",      "avx2_round",      "avx2_round"}},
+    {"q4_cast", "dequant",  false, {"scalar_cast",     "avx2_cast",       NULL,              NULL,              NULL}},
+    {"q4_cast", "dot",      false, {"scalar_cast",     "avx2_cast",       NULL,              NULL,              NULL}},
+    {"q4_cast", "gemv",     false, {"scalar_cast",     "avx2_cast",       NULL,              NULL,              NULL}},
+    {"q8_0",    "dequant",  false, {"scalar_widen",    "avx2_widen",      "avx2_widen",      "avx2_widen",      "avx512_widen"}},
+    {"q8_0",    "dot",      false, {"scalar_widen",    "avx2_widen",      "avx2_widen",      "avx2_widen",      "avx512_widen"}},
+    {"q8_0",    "gemv",     false, {"scalar_widen",    "avx2_widen",      "avx2_widen",      "avx2_widen",      "avx512_widen"}},
+    {"q8_0",    "quantize", false, {"scalar_round",    "avx2_round",      "avx2_round",      "avx2_round",      "avx2_round"}},
+    {"q8_K",    "quantize", false, {"scalar_round",    "avx2_round",      "avx2_round",      "avx2_round",      "avx2_round"}},
+    {"tq1_0",   "dequant",  false, {"scalar_lut",      "avx2_mulshift",   "avx2_mulshift",   "avx512bw_lut",    "avx512_lut"}},
+    {"tq1_0",   "dot",      false, {"scalar_lut",      "avx2_mulshift",   "avx2_mulshift",   "avx2_mulshift",   "avx512_fields"}},
+    {"tq1_0",   "gemv",     false, {"scalar_mulshift", "avx2_mulshift",   "avx2_mulshift",   "avx2_mulshift",   "avx512_fields"}},
+    {"tq1_0",   "gemv",     true,  {"scalar_mulshift", "avx2_repack",     "avx2_repack",     "avx2_repack",     "avx512_repack"}},
+    {"tq1_0",   "quantize", false, {"scalar_round",    "avx2_round",      "avx2_round",      "avx2_round",      "avx2_round"}},
+    {"tq2_0",   "dequant",  false, {"scalar_shift",    "avx2_shift",      "avx2_shift",      "avx512bw_lut",    "avx512_lut"}},
+    {"tq2_0",   "dot",      false, {"scalar_shift",    "avx2_shift",      "avx2vnni_shift",  "avx512bw_shift",  "avx512_affine"}},
+    {"tq2_0",   "gemv",     false, {"scalar_shift",    "avx2_shift",      "avx2_shift",      "avx512bw_shift",  "avx512_affine"}},
+    {"tq2_0",   "gemv",     true,  {"scalar_shift",    "avx2_repack",     "avx2vnni_repack", "avx512bw_repack", "avx512_repack"}},
+    {"tq2_0",   "quantize", false, {"scalar_round",    "avx2_round",      "avx2_round",      "avx2_round",      "avx2_round"}},
+    {0},
+};
+// clang-format on
