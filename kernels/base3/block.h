@@ -19,3 +19,11 @@ PB_INLINE unsigned base3_number(const uint8_t *trits) {
     memcpy(&first_four, trits, sizeof first_four);
     return (first_four * (81U << 24 | 27 << 16 | 9 << 8 | 3) >> 24) + trits[4];
 }
+
+// Five 2-bit fields do not fit a byte, so kernels that look trits up keep trit 0 apart, in a byte
+// of its own, and put the last four in another. This is the bit at which trit k starts in its byte.
+#define BASE3_FIELD_SHIFT(k) ((k) ? 2 * (k)-2 : 0)
+#define BASE3_FIELD(number, k) (BASE3_TRIT(number, k) << BASE3_FIELD_SHIFT(k))
+#define BASE3_LAST_FOUR(number)                                                                    \
+    (BASE3_FIELD(number, 1) | BASE3_FIELD(number, 2) | BASE3_FIELD(number, 3) |                    \
+     BASE3_FIELD(number, 4))
