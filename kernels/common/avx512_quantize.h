@@ -1,10 +1,7 @@
-// Steps that AVX-512 quantisers share.
+// Helpers that AVX-512 quantisers share.
 #pragma once
 
 #include "common/avx512.h"
-
-// Blocks whose scales are found together, one to a lane.
-enum { BATCH = 16 };
 
 // round(x r), halves away from zero. The conversion rounds halves to even, so set the product's
 // lowest bit first. A half has it clear, and moves outward; the float just inside a half has it
@@ -38,25 +35,6 @@ PB_INLINE float largest_of_256(const float *x) {
     return float_from_bits((uint32_t)_mm512_reduce_max_epi32(largest_in_each_lane(x, 256)));
 }
 
-// Lane b is the largest magnitude of block b. Each round halves both the vectors and the lanes that
-// a block takes up: three instructions a block, where reducing one alone takes eight.
-PB_INLINE __m512 largest_of_batch(const float *x, int block_weights, int blocks) {
-    __m512i v[BATCH];
-    PB_UNROLL
-    for (int b = 0; b < BATCH; b++)
-        v[b] = b < blocks ? largest_in_each_lane(x + b * block_weights, block_weights)
-                          : _mm512_setzero_si512();
-    PB_UNROLL
-    for (int round = 1; round <= 4; round++) {
-        PB_UNROLL
-        for (int i = 0; i < BATCH / 2; i++)
-            if (i < BATCH >> round)
-                v[i] = _mm512_max_epi32(alternate_lanes(v[2 * i], v[2 * i + 1], 0),
-                                        alternate_lanes(v[2 * i], v[2 * i + 1], 1));
-    }
-    return (__m512)v[0];
-}
-
 // Adding 2^13 times a value's power of two, and taking it off again, rounds to the precision of a
 // half, ties to even. That leaves vcvtps2ph nothing to round, so these kernels can also be verified
 // under Bochs 2.7, where it breaks ties away from zero.
@@ -71,18 +49,6 @@ PB_INLINE __m256i halves_from_floats(__m512 values) {
 
 PB_INLINE uint16_t lone_half_from_float(float value) {
     return (uint16_t)_mm256_cvtsi256_si32(halves_from_floats(_mm512_set1_ps(value)));
-}
-
-typedef struct {
-    float reciprocals[BATCH];
-    uint16_t halves[BATCH];
-} Scales;
-
-PB_INLINE void set_scales(Scales *scales, __m512 d) {
-    const __mmask16 nonzero = _mm512_cmpneq_ps_mask(d, _mm512_setzero_ps());
-    _mm512_storeu_ps(scales->reciprocals, _mm512_maskz_div_ps(nonzero, _mm512_set1_ps(1), d));
-    _mm256_storeu_si256((void *)scales->halves, halves_from_floats(d));
-    __asm__("" : "+m"(*scales)); // a load broadcasts for free; an extraction does not
 }
 
 // Four vectors of small integers as bytes. Dword 4 q + v holds quarter q of vector v.
@@ -102,15 +68,4 @@ PB_INLINE void store_low_bytes(void *to, __m512i dwords) {
 #define LOW_BYTE(i) (4 * (i) % 64)
     _mm_storeu_si128(to, _mm512_castsi512_si128(_mm512_permutexvar_epi8(BYTES(LOW_BYTE), dwords)));
 #undef LOW_BYTE
-}
-
-typedef void batch_step(const float *x, void *y, int blocks);
-
-PB_INLINE void quantize_batches(batch_step *step, int block_weights, size_t block_bytes,
-                                const float *x, char *y, int64_t n) {
-    int64_t blocks = n / block_weights;
-    for (; blocks >= BATCH; blocks -= BATCH, x += BATCH * block_weights, y += BATCH * block_bytes)
-        step(x, y, BATCH);
-    if (blocks)
-        step(x, y, (int)blocks);
 }

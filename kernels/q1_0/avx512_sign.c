@@ -1,6 +1,6 @@
 // A comparison mask is 16 weights as they are stored. The magnitudes must be summed in order, so
 // the parallelism is across blocks: transposed, sixteen blocks each run their own sum in one lane.
-#include "common/avx512_quantize.h"
+#include "loops/avx512_batches.h"
 #include "q1_0/block.h"
 
 // Each round rotates the eight bits of (vector, lane) by one; four rounds swap the two.
@@ -21,9 +21,9 @@ PB_INLINE void quantize_batch(const float *x, void *out, int blocks) {
     block_q1_0 *y = out;
     __m512 sums = _mm512_setzero_ps();
     for (int j = 0; j < 128; j += 16) {
-        __m512i magnitudes[BATCH];
+        __m512i magnitudes[AVX512_BATCH];
         PB_UNROLL
-        for (int b = 0; b < BATCH; b++) {
+        for (int b = 0; b < AVX512_BATCH; b++) {
             magnitudes[b] = _mm512_setzero_si512();
             if (b < blocks) {
                 const float *values = x + 128 * b + j;
@@ -38,8 +38,8 @@ PB_INLINE void quantize_batch(const float *x, void *out, int blocks) {
         for (int i = 0; i < 16; i++)
             sums += (__m512)magnitudes[i];
     }
-    Scales scales;
-    set_scales(&scales, sums / 128.0f);
+    BatchScales scales;
+    set_batch_scales(&scales, sums / 128.0f);
     for (int b = 0; b < blocks; b++)
         y[b].d = scales.halves[b];
 }

@@ -1,6 +1,6 @@
 // Sixteen blocks share one reduction and one division. A block's weights narrow to bytes, and one
 // vpdpbusd weighs each four by 1, 4, 16 and 64; starting from 0x55 adds the bias to every field.
-#include "common/avx512_quantize.h"
+#include "loops/avx512_batches.h"
 #include "q2_0/block.h"
 
 #define PLACE(i) (1 << 2 * ((i) % 4))
@@ -8,8 +8,8 @@
 
 PB_INLINE void quantize_batch(const float *x, void *out, int blocks) {
     block_q2_0 *y = out;
-    Scales scales;
-    set_scales(&scales, largest_of_batch(x, 64, blocks));
+    BatchScales scales;
+    set_batch_scales(&scales, largest_of_batch(x, 64, blocks));
     for (int b = 0; b < blocks; b++, x += 64) {
         const __m512 r = _mm512_set1_ps(scales.reciprocals[b]);
         const __m512i weights[4] = {round_scaled(x, r), round_scaled(x + 16, r),

@@ -1,7 +1,7 @@
 // Sixteen blocks share one reduction and one division. The sign of each scale is that of the first
 // value to reach the largest magnitude, which a comparison mask finds. The multiply and the add
 // stay apart, as in the reference.
-#include "common/avx512_quantize.h"
+#include "loops/avx512_batches.h"
 #include "q4_0/block.h"
 
 PB_INLINE __m512i nibbles(const float *x, float r) {
@@ -20,13 +20,13 @@ PB_INLINE float first_with_magnitude(const float *x, float magnitude) {
 
 PB_INLINE void quantize_batch(const float *x, void *out, int blocks) {
     block_q4 *y = out;
-    float largest[BATCH];
+    float largest[AVX512_BATCH];
     _mm512_storeu_ps(largest, largest_of_batch(x, 32, blocks));
     __asm__("" : "+m"(largest), "+r"(x)); // loading both again is cheaper than keeping them
     for (int b = 0; b < blocks; b++)
         largest[b] = first_with_magnitude(x + 32 * b, largest[b]);
-    Scales scales;
-    set_scales(&scales, _mm512_loadu_ps(largest) * -0.125f);
+    BatchScales scales;
+    set_batch_scales(&scales, _mm512_loadu_ps(largest) * -0.125f);
     for (int b = 0; b < blocks; b++, x += 32) {
         const float r = scales.reciprocals[b];
         y[b].d = scales.halves[b];

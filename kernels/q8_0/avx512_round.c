@@ -1,12 +1,12 @@
 // Sixteen blocks share one reduction and two divisions. Halves round away from zero, as in the
 // reference, at the cost of one OR.
-#include "common/avx512_quantize.h"
+#include "loops/avx512_batches.h"
 #include "q8_0/block.h"
 
 PB_INLINE void quantize_batch(const float *x, void *out, int blocks) {
     block_q8_0 *y = out;
-    Scales scales;
-    set_scales(&scales, largest_of_batch(x, 32, blocks) / 127.0f);
+    BatchScales scales;
+    set_batch_scales(&scales, largest_of_batch(x, 32, blocks) / 127.0f);
     for (int b = 0; b < blocks; b++, x += 32) {
         const __m512 r = _mm512_set1_ps(scales.reciprocals[b]);
         y[b].d = scales.halves[b];

@@ -3,7 +3,7 @@
 // then turns all 52 numbers into fractions.
 #include "common/avx512_bytes.h"
 #include "common/avx512_quantize.h"
-#include "fixed3/avx512_encoding.h"
+#include "fixed3/block.h"
 #include "tq1_0/block.h"
 
 PB_INLINE __m512i numbers_of_16(const float *x, int stride, __m512 r) {
@@ -23,7 +23,7 @@ PB_INLINE __m512i numbers_of_qh(const float *x, __m512 r) {
 }
 
 static void quantize(const float *restrict x, void *restrict blocks, int64_t n) {
-    static const _Alignas(64) uint8_t fractions[256] = {PB_TABLE_256((uint8_t)BYTE_OF_NUMBER)};
+    static const _Alignas(64) uint8_t fractions[256] = {PB_TABLE_256((uint8_t)FIXED3_BYTE)};
     for (block_tq1_0 *y = blocks; n > 0; n -= 256, x += 256, y++) {
         const float d = largest_of_256(x);
         const __m512 r = _mm512_set1_ps(reciprocal_or_zero(d));
