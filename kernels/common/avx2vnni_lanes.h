@@ -1,4 +1,4 @@
-// How Alder Lake multiplies, in the terms of avx512_lanes.h: vpdpbusd on 256-bit vectors.
+// The 256-bit vectors of common/lanes.h, for the avx2vnni tier.
 #pragma once
 
 #include "common/scalar.h"
@@ -25,7 +25,7 @@ PB_INLINE ints shift_down(ints a, int bits) {
     return _mm256_srai_epi32(a, bits);
 }
 
-PB_INLINE floats load_halves(const void *from) {
+PB_INLINE floats load_half_floats(const void *from) {
     return _mm256_cvtph_ps(_mm_loadu_si128(from));
 }
 
@@ -45,23 +45,4 @@ PB_INLINE floats repeat_last(__m128 four) {
 
 PB_INLINE ints extend_with_zeros(__m256i whole) {
     return whole;
-}
-
-PB_INLINE ints field(ints bytes, int first, int width) {
-    return _mm256_srli_epi32(bytes, first) & _mm256_set1_epi8((char)((1 << width) - 1));
-}
-
-enum { WIDE_SUMS = true };
-
-PB_INLINE ints open_sums(ints start) {
-    return start;
-}
-
-PB_INLINE ints add_products(ints sums, ints codes, ints activations) {
-    return _mm256_dpbusd_epi32(sums, codes, activations);
-}
-
-PB_INLINE ints close_sums(ints sums, ints start) {
-    (void)start;
-    return sums;
 }

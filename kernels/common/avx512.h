@@ -1,4 +1,4 @@
-// Steps that AVX-512 kernels share. All of them run on Skylake-X.
+// Helpers that AVX-512 kernels share. All of them run on Skylake-X.
 #pragma once
 
 #include "common/scalar.h"
@@ -65,6 +65,23 @@ PB_INLINE __m512i spread_bytes(const void *from, int position) {
 #define SOURCE(i) ((i) % 4 == position ? (i) / 4 : 0x80)
     return _mm512_shuffle_epi8(repeat_16_bytes(from), BYTES(SOURCE));
 #undef SOURCE
+}
+
+PB_INLINE void store_scaled(float *y, __m512i integers, __m512 scale) {
+    _mm512_storeu_ps(y, _mm512_cvtepi32_ps(integers) * scale);
+}
+
+// The 16 halves that start a vector, as floats.
+PB_INLINE __m512 floats_of_low_words(__m512i words) {
+    return _mm512_cvtph_ps(_mm512_castsi512_si256(words));
+}
+
+// Each byte becomes 0 if it is below `low`, 1 if it is below `high`, and otherwise 2.
+PB_INLINE __m512i thresholds_reached(__m512i bytes, uint8_t low, uint8_t high) {
+    const __mmask64 one = _mm512_cmpge_epu8_mask(bytes, _mm512_set1_epi8((char)low));
+    const __mmask64 two = _mm512_cmpge_epu8_mask(bytes, _mm512_set1_epi8((char)high));
+    return _mm512_mask_mov_epi8(_mm512_maskz_mov_epi8(one, _mm512_set1_epi8(1)), two,
+                                _mm512_set1_epi8(2));
 }
 
 // A function, as the macro would be expanded 64 times in a table.

@@ -1,38 +1,44 @@
-// How the main tier multiplies: GFNI extracts a field, and vpdpbusd adds four products of an
-// unsigned code and a signed activation to each 32-bit lane. It cannot saturate.
-//
-// The dot and gemv loops are written in these terms, and each tier has a header like this one.
+// The 512-bit vectors of common/lanes.h, for the avx512 and avx512bw tiers.
 #pragma once
 
-#include "common/avx512_bytes.h"
-#include "common/avx512_vectors.h"
+#include "common/avx512.h"
 
-// (byte >> first) & (2^width - 1), where each 256-bit half has its own `first`.
-PB_INLINE ints fields_by_half(ints bytes, int low_first, int high_first, int width) {
-#define MATRIX(i) field_matrix((i) < 4 ? low_first : high_first, width)
-    return transform_bits(bytes, QWORDS(MATRIX));
-#undef MATRIX
+typedef __m512i ints;
+typedef __m512 floats;
+enum { LANES = 16 };
+
+PB_INLINE ints load_ints(const void *from) {
+    return _mm512_loadu_si512(from);
 }
 
-PB_INLINE ints field(ints bytes, int first, int width) {
-    if (first == 0) // an AND has more ports to run on
-        return bytes & _mm512_set1_epi8((char)((1 << width) - 1));
-    return fields_by_half(bytes, first, first, width);
+PB_INLINE ints repeat_int(int32_t value) {
+    return _mm512_set1_epi32(value);
 }
 
-// Whether sums have room for a field that is masked where it lies.
-enum { WIDE_SUMS = true };
-
-// close_sums(add_products(... open_sums(start) ...), start) is `start` plus the products.
-PB_INLINE ints open_sums(ints start) {
-    return start;
+PB_INLINE ints add_ints(ints a, ints b) {
+    return _mm512_add_epi32(a, b);
 }
 
-PB_INLINE ints add_products(ints sums, ints codes, ints activations) {
-    return _mm512_dpbusd_epi32(sums, codes, activations);
+PB_INLINE ints shift_down(ints a, int bits) {
+    return _mm512_srai_epi32(a, (unsigned char)bits);
 }
 
-PB_INLINE ints close_sums(ints sums, ints start) {
-    (void)start;
-    return sums;
+PB_INLINE floats load_half_floats(const void *from) {
+    return _mm512_cvtph_ps(_mm256_loadu_si256(from));
+}
+
+PB_INLINE floats add_scaled(floats total, ints sums, floats scales) {
+    return _mm512_fmadd_ps(_mm512_cvtepi32_ps(sums), scales, total);
+}
+
+PB_INLINE float sum_of_lanes(floats total) {
+    return _mm512_reduce_add_ps(total);
+}
+
+PB_INLINE floats repeat_last(__m128 four) {
+    return _mm512_permutexvar_ps(_mm512_set1_epi32(3), _mm512_castps128_ps512(four));
+}
+
+PB_INLINE ints extend_with_zeros(__m256i half) {
+    return _mm512_zextsi256_si512(half);
 }

@@ -1,11 +1,43 @@
 // A row to each 32-bit lane. Four codes of each of 16 rows cost one field extraction and one
-// vpdpbusd; the repack only moves bits.
-#include "q2_0/avx512_steps.h"
+// vpdpbusd. The repack only moves bits, and the activations' sum cancels the bias of 1 in integers.
+#include "loops/lanes_tiles.h"
+#include "q2_0/block.h"
 
-enum { FIELDS = 4 };
-
-PB_INLINE __m512i codes_of(__m512i dwords, int k) {
-    return field(dwords, 2 * k, 2);
+// Weight 4 k + m of a dword moves to field k of byte m.
+PB_INLINE __m512i recode(__m512i dwords) {
+    return transpose_dword_fields(dwords, 2);
 }
 
-#include "q2_0/avx512_tile.h"
+PB_INLINE int column_of(int dword, int k) {
+    return 16 * dword + 4 * k;
+}
+
+PB_INLINE __m512i codes_of(__m512i dwords, int k) {
+    return lowered_field(dwords, 2 * k, 2);
+}
+
+// Rows that fill no tile stay as stored, and go to this kernel.
+pb_gemv_fn PB_SIBLING(gemv, multishift);
+
+static const LanesTileSteps steps = {
+    .block_weights = 64,
+    .block_bytes = sizeof(block_q2_0),
+    .scale_offset = offsetof(block_q2_0, d),
+    .code_offset = offsetof(block_q2_0, qs),
+    .fields = 4,
+    .recode = recode,
+    .column_of = column_of,
+    .codes_of = codes_of,
+    .bias = 1,
+    .activations = &lanes_q8_0,
+    .stored_gemv = PB_SIBLING(gemv, multishift),
+};
+
+static void repack(int64_t n, int64_t rows, const void *x, void *repacked) {
+    lanes_repack(&steps, n, rows, x, repacked);
+}
+
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    lanes_tiled_gemv(&steps, n, rows, s, x, y);
+}
+PB_EXPORT_REPACKED_GEMV(.tile_rows = LANES_TILE_ROWS);

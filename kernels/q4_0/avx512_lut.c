@@ -1,6 +1,8 @@
 // A block has only 16 possible weights, and they fit one register: scale those, and let vpermps
 // pick among them. It reads just the low four bits of an index, so nothing is masked or converted.
-#include "q4_0/avx512_loops.h"
+#include "loops/avx512_quads.h"
+
+PB_ALSO_BUILD_FOR(avx512bw);
 
 #define VALUE(nibble) ((nibble)-8)
 
@@ -12,6 +14,6 @@ PB_INLINE void dequant_block(const uint8_t *qs, __m512 scale, float *y) {
 }
 
 static void dequant(const void *x, float *y, int64_t n) {
-    dequant_blocks(dequant_block, 1, x, y, n);
+    dequant_q4_quads(dequant_block, 1, x, y, n);
 }
 PB_EXPORT(dequant);

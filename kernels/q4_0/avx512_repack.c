@@ -1,6 +1,45 @@
-// A row to each 32-bit lane: the repack transposes the dwords of a tile, and changes none.
-// Four codes of each of 16 rows cost one AND and one vpdpbusd.
-#include "common/avx512_lanes.h"
-#include "q4_0/avx512_steps.h"
+// A row to each 32-bit lane: the repack transposes the dwords of a tile, and changes none. Four
+// codes of each row then cost one AND and one vpdpbusd, since a nibble is masked where it lies. It
+// has a sum of its own, a multiple of its place value, which is shifted down exactly at the end.
+//
+// Without VNNI, products gather in 16-bit sums, so a nibble is shifted down first. A sum is widened
+// after 8 products of at most 15 x 127, before it can overflow.
+#include "loops/lanes_tiles.h"
+#include "q4_0/block.h"
 
-#include "q4_0/avx512_tile.h"
+PB_ALSO_BUILD_FOR(avx512bw, avx2vnni);
+
+// Low nibbles are weights 0 to 15, and high nibbles are weights 16 to 31.
+PB_INLINE int column_of(int dword, int k) {
+    return 16 * k + 4 * dword;
+}
+
+PB_INLINE ints codes_of(ints dwords, int k) {
+    return cheapest_field(dwords, 4 * k, 4);
+}
+
+// Rows that fill no tile stay as stored, and go to this kernel.
+pb_gemv_fn PB_SIBLING(gemv, bias);
+
+static const LanesTileSteps steps = {
+    .block_weights = 32,
+    .block_bytes = sizeof(block_q4),
+    .scale_offset = offsetof(block_q4, d),
+    .code_offset = offsetof(block_q4, qs),
+    .fields = 2,
+    .column_of = column_of,
+    .codes_of = codes_of,
+    .bias = 8,
+    .field_shift = WIDE_SUMS ? 4 : 0,
+    .activations = &lanes_q8_0,
+    .stored_gemv = PB_SIBLING(gemv, bias),
+};
+
+static void repack(int64_t n, int64_t rows, const void *x, void *repacked) {
+    lanes_repack(&steps, n, rows, x, repacked);
+}
+
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    lanes_tiled_gemv(&steps, n, rows, s, x, y);
+}
+PB_EXPORT_REPACKED_GEMV(.tile_rows = LANES_TILE_ROWS);

@@ -3,6 +3,8 @@
 #include "common/avx512.h"
 #include "tq1_0/block.h"
 
+PB_ALSO_BUILD_FOR(avx512bw);
+
 #define FIRST(pair) ((pair) / 3 - 1)
 #define SECOND(pair) ((pair) % 3 - 1)
 

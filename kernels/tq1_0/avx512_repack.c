@@ -6,18 +6,20 @@
 // The low bits alone give both trits of the head, and tail % 7; joined with the top bits, that
 // indexes the other three. Five vectors of trits cost six vpermb, a shift and a ternary logic.
 // Every weight survives the repack; the 13 bytes that no packer emits merge with their equals.
-#include "tq1_0/avx512_steps.h"
-
-enum { CODE_DWORDS = 13, FIELDS = 5, FIELD_SHIFT = 0 };
+#include "common/avx512_bytes.h"
+#include "fixed3/block.h"
+#include "loops/lanes_tiles.h"
+#include "tq1_0/block.h"
 
 #define RECODED_NUMBER(number) ((number) / 27 * 7 + (number) % 27 % 7 + (number) % 27 / 7 * 64)
-#define RECODED(byte) RECODED_NUMBER(NUMBER_OF_BYTE(byte))
+#define RECODED(byte) RECODED_NUMBER(FIXED3_NUMBER(byte))
 
 PB_INLINE __m512i recode(__m512i bytes) {
     static const _Alignas(64) uint8_t recoded[256] = {PB_TABLE_256(RECODED)};
     return look_up_bytes(recoded, bytes);
 }
 
+// Trit k of each re-encoded byte.
 PB_INLINE __m512i codes_of(__m512i bytes, int k) {
 #define HEAD_TRIT(low) ((low) / 7 * 27 / power_of_3(4 - k) % 3)
 #define REMAINDER(low) ((low) % 7)
@@ -30,6 +32,7 @@ PB_INLINE __m512i codes_of(__m512i bytes, int k) {
     return _mm512_permutexvar_epi8(index, BYTES(TAIL_TRIT));
 }
 
+// Dwords 0 to 7 and 8 to 11 are the two parts of qs. Dword 12 is qh, whose bytes hold four trits.
 PB_INLINE int column_of(int dword, int k) {
     if (dword < 8)
         return 32 * k + 4 * dword;
@@ -38,4 +41,28 @@ PB_INLINE int column_of(int dword, int k) {
     return k < 4 ? 240 + 4 * k : -1;
 }
 
-#include "common/avx512_tiles.h"
+// Rows that fill no tile stay as stored, and go to this kernel.
+pb_gemv_fn PB_SIBLING(gemv, fields);
+
+static const LanesTileSteps steps = {
+    .block_weights = 256,
+    .block_bytes = sizeof(block_tq1_0),
+    .scale_offset = offsetof(block_tq1_0, d),
+    .code_offset = offsetof(block_tq1_0, qs),
+    .fields = 5,
+    .recode = recode,
+    .column_of = column_of,
+    .codes_of = codes_of,
+    .bias = 1,
+    .activations = &lanes_q8_K,
+    .stored_gemv = PB_SIBLING(gemv, fields),
+};
+
+static void repack(int64_t n, int64_t rows, const void *x, void *repacked) {
+    lanes_repack(&steps, n, rows, x, repacked);
+}
+
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    lanes_tiled_gemv(&steps, n, rows, s, x, y);
+}
+PB_EXPORT_REPACKED_GEMV(.tile_rows = LANES_TILE_ROWS);

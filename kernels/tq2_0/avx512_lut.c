@@ -3,6 +3,8 @@
 #include "common/avx512.h"
 #include "tq2_0/block.h"
 
+PB_ALSO_BUILD_FOR(avx512bw);
+
 #define LOWER(nibble) ((nibble) % 4 - 1)
 #define UPPER(nibble) ((nibble) / 4 - 1)
 

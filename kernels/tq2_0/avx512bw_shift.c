@@ -1,6 +1,43 @@
-// avx512_affine.c with a variable shift and vpmaddubsw. A 16-bit sum holds eight products of at
-// most 3 x 127.
-#include "common/avx512bw_lanes.h"
-#include "tq2_0/avx512_steps.h"
+// A shift and a mask make a vector of codes. They stay unsigned; the activations' stored sums start
+// the accumulator, and cancel the bias of 1. Without VNNI a 16-bit sum holds eight products of at
+// most 3 x 127, so it cannot overflow.
+#include "loops/lanes_ternary.h"
+#include "tq2_0/block.h"
 
-EXPORT_DOT_AND_GEMV();
+PB_ALSO_BUILD_FOR(avx2vnni);
+
+// Vector v of a block's codes. Each field of 32 bytes is 32 consecutive weights.
+PB_INLINE ints codes_of(const block_tq2_0 *x, int v) {
+#ifdef PB_ISA_avx2vnni
+    return lowered_field(load_ints(x->qs + v / 4 * 32), v % 4 * 2, 2);
+#else
+    // Both halves of the vector get the same 32 bytes, and each shifts down a different field.
+#define SHIFT(dword) (v % 2 * 4 + (dword) / 8 * 2)
+    return _mm512_srlv_epi32(repeat_32_bytes(x->qs + v / 2 * 32), DWORDS(SHIFT)) & field_mask(0, 2);
+#endif
+}
+
+PB_INLINE floats add_step(floats total, const void *block, const LanesActivations *y, int n) {
+    (void)n;
+    const block_tq2_0 *x = block;
+    ints sums = open_sums(y->start);
+    PB_UNROLL
+    for (int v = 0; v < TERNARY_BLOCK_VECTORS; v++)
+        sums = add_products(sums, codes_of(x, v), y->values[v]);
+    return add_scaled(total, close_sums(sums, y->start), ternary_block_scale(x + 1, y));
+}
+
+static const LanesRowSteps steps = {
+    .block_weights = 256,
+    .block_bytes = sizeof(block_tq2_0),
+    .step_weights = 256,
+    .step_activation_bytes = sizeof(block_q8_K),
+    .load_activations = load_ternary_activations,
+    .add_step = add_step,
+};
+
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    lanes_gemv(&steps, n, rows, s, x, y);
+}
+PB_EXPORT(gemv);
+PB_EXPORT_DOT_STATEMENT(lanes_dot(&steps, n, s, x, y));

@@ -1,2 +1,0 @@
-// The table-lookup dequant needs nothing that Skylake-X lacks.
-#include "tq1_0/avx512_lut.c"

@@ -1,5 +1,0 @@
-// A row to each 32-bit lane: the repack transposes the dwords of a tile, and changes none.
-// Four codes of each of 8 rows cost one AND and one vpdpbusd.
-#include "tq2_0/avx2vnni_steps.h"
-
-#include "tq2_0/avx512_tile.h"
