@@ -58,14 +58,14 @@ PB_INLINE __m512i deal(SplitTrits trits, int start) {
 #define SOURCE(i) (dword_of(start + 4 * (i)) + (trit_of(start + 4 * (i)) ? 16 : 0))
     const __m512i fields = _mm512_permutex2var_epi32(trits.first, DWORDS(SOURCE), trits.rest);
 
-    // Each byte is now in place, but may hold other fields too. A bit matrix shifts and masks at
-    // once.
+    // Each byte is in place, but may hold other fields too. A bit matrix shifts and masks at once.
+    if (start < 192) {
 #define MATRIX(i) field_matrix(shift_of(start + 8 * (i)), 2)
-    if (start < 192)
         return transform_bits(fields, QWORDS(MATRIX));
+    }
 
-        // A matrix serves a whole qword, but in qh the trit changes with every dword. So the last
-        // vector masks first, and then uses a matrix that lowers whichever field is left.
+    // A matrix serves a whole qword, but in qh the trit changes with every dword. So the last
+    // vector masks first, and then uses a matrix that lowers whichever field is left.
 #define OWN_FIELD(i) (0x03030303U << shift_of(start + 4 * (i)))
     return lower_lone_field(fields & DWORDS(OWN_FIELD));
 }
@@ -75,8 +75,7 @@ PB_INLINE __m512i deal(SplitTrits trits, int start) {
 PB_INLINE __m512 add_step(__m512 total, const void *block, const LanesActivations *y, int n) {
     (void)n;
     const block_tq1_0 *x = block;
-    const SplitTrits trits =
-        split(_mm512_maskz_loadu_epi32(0x1fff, x)); // the 13 dwords of qs and qh
+    const SplitTrits trits = split(_mm512_maskz_loadu_epi32(0x1fff, x)); // 13 dwords: qs and qh
     __m512i sums = y->start;
     sums = _mm512_dpbusd_epi32(sums, deal(trits, 0), y->values[0]);
     sums = _mm512_dpbusd_epi32(sums, deal(trits, 64), y->values[1]);
