@@ -18,7 +18,7 @@ EXAMPLE = "make extract KERNEL=tq1_0/dot/avx2_mulshift"
 def ops_of(variant: Variant) -> list[str]:
     """A file that cannot be read is listed too, so that only those who ask for it are told why."""
     try:
-        return sorted(preprocess(variant).ops - {"repack"})
+        return sorted(preprocess(variant).exports)
     except ExtractError:
         return ["OP"]
 
@@ -39,7 +39,7 @@ def find(name: str) -> tuple[Variant, str]:
     if variant_name.split("_")[0] == "cuda":
         raise ExtractError(f"{name!r} names a CUDA kernel, and only CPU kernels can be extracted")
     variant = variants(format_name).get(variant_name) if format_name in folders() else None
-    if variant and op in preprocess(variant).ops - {"repack"}:
+    if variant and op in preprocess(variant).exports:
         return variant, op
 
     if not variant_name:
@@ -62,8 +62,7 @@ def find(name: str) -> tuple[Variant, str]:
 
 
 def write(variant: Variant, op: str, folder: Path) -> Path:
-    repacked = op == "gemv" and "repack" in preprocess(variant).ops
-    text = render(variant, op, standalone(variant, [op, "repack"] if repacked else [op]))
+    text = render(variant, op, standalone(variant, op))
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{variant.symbol(op)}.c"
     path.write_text(text, encoding="utf-8")

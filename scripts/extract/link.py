@@ -10,19 +10,19 @@ from prune import prune
 from tree import ExtractError, Variant, variants
 
 
-def standalone(variant: Variant, ops: list[str]) -> Unit:
+def standalone(variant: Variant, op: str) -> Unit:
     unit = _with_siblings(variant, {variant})
     items = _with_packed_bytes(unit.items, variant.format)
-    for op in ops:
-        items = _exported(items, variant, op)
-    items = prune(items, {variant.symbol(op) for op in ops})
+    for role, name in unit.exports[op].items():
+        items = _exported(items, name, variant.symbol(role))
+    items = prune(items, {variant.symbol(role) for role in unit.exports[op]})
     for item in items:
         if item.tokens[0] in ("extern", "PB_PUBLIC") and min(item.defines).startswith("pb_"):
             user = next(other for other in items if other != item and other.uses & item.defines)
             raise ExtractError(
                 f"kernels/{user.origin} uses {min(item.defines)}, which only the library can supply"
             )
-    return Unit(items, unit.includes, set(ops))
+    return replace(unit, items=items)
 
 
 def _renamed(items: list[Item], names: dict[str, str]) -> list[Item]:
@@ -35,15 +35,15 @@ def _renamed(items: list[Item], names: dict[str, str]) -> list[Item]:
     return renamed
 
 
-def _exported(items: list[Item], variant: Variant, op: str) -> list[Item]:
-    """Turns the static function for `op` into the exported one."""
-    if not any(op in item.defines for item in items):
-        raise ExtractError(f"kernels/{variant.source} exports {op}, but does not define it")
+def _exported(items: list[Item], name: str, symbol: str) -> list[Item]:
+    """Turns a static function into an external one."""
+    if not any(name in item.defines for item in items):
+        raise ExtractError(f"kernels/{items[-1].origin} exports {name}, but does not define it")
     return [
         item.with_head(re.sub(r"\b(static|inline|PB_INLINE)\s+", "", item.head))
-        if variant.symbol(op) in item.defines
+        if symbol in item.defines
         else item
-        for item in _renamed(items, {op: variant.symbol(op)})
+        for item in _renamed(items, {name: symbol})
     ]
 
 
@@ -58,7 +58,7 @@ def _with_siblings(variant: Variant, callers: set[Variant]) -> Unit:
 
     for name, ops in calls.items():
         sibling = variants(variant.format).get(name)
-        if not sibling or sibling in callers or not preprocess(sibling).ops.issuperset(ops):
+        if not sibling or sibling in callers or set(ops) - preprocess(sibling).exports.keys():
             raise ExtractError(
                 f"kernels/{variant.source} calls {variant.format}/{ops[0]}/{name}, which "
                 + ("calls it in turn" if sibling in callers else "does not exist")
@@ -76,7 +76,7 @@ def _with_siblings(variant: Variant, callers: set[Variant]) -> Unit:
                 replace(item, code=code.replace("static extern", "static")).renamed(symbols)
             )
         includes = includes | other.includes
-    return Unit(items, includes, unit.ops)
+    return replace(unit, items=items, includes=includes)
 
 
 def _new_names(ours: list[Item], theirs: list[Item], ops: list[str], suffix: str) -> dict[str, str]:

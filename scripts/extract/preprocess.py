@@ -19,7 +19,9 @@ BUILT_IN = EXPORTS | {"PB_ALSO_BUILD_FOR", "PB_ENABLED"}
 class Unit:
     items: list[Item] = field(default_factory=list)
     includes: set[str] = field(default_factory=set)  # of the system's headers
-    ops: set[str] = field(default_factory=set)  # `repack` among them
+    # For each op that it exports, the functions that go out with it: their roles and their names.
+    exports: dict[str, dict[str, str]] = field(default_factory=dict)
+    tile_rows: str = "32"  # of its repack, as an expression in C
 
 
 @cache
@@ -74,8 +76,11 @@ class _Preprocessor:
                 self.unit.includes.add(found[2])
             else:
                 raise ExtractError(f"kernels/{item.origin} includes {found[2]}, which is missing")
-        elif first in EXPORTS:
-            self.unit.ops |= {item.tokens[2]} if first == "PB_EXPORT" else {"gemv", "repack"}
+        elif first == "PB_EXPORT":
+            op = item.tokens[2]
+            self.unit.exports[op] = {op: op}
+        elif first == "PB_EXPORT_REPACKED_GEMV":
+            self.export_repacked(item)
         elif first == "PB_ALSO_BUILD_FOR" or item.tokens[:3] == ("#", "pragma", "once"):
             pass
         elif item.macro:
@@ -90,6 +95,13 @@ class _Preprocessor:
             for at, part in enumerate(split(code, item.origin)):
                 lead = item.lead if at == 0 else part.lead
                 self.add(replace(part, lead="\n" + lead if part.is_function else lead))
+
+    def export_repacked(self, item: Item) -> None:
+        arguments = cut_at_commas(item.code, item.code.index("("))[0]
+        fields = dict(re.findall(r"\.(\w+)\s*=\s*(.*\S)", "\n".join(arguments)))
+        self.unit.tile_rows = fields.get("tile_rows", self.unit.tile_rows)
+        sizer = {role: name for role, name in fields.items() if role == "prepared_bytes"}
+        self.unit.exports["gemv"] = {"gemv": "gemv", "repack": "repack", **sizer}
 
     def define(self, item: Item, macro: Macro) -> None:
         if macro.name in BUILT_IN:

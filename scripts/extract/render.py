@@ -21,8 +21,9 @@ MEANINGS = {
     "vec_dot does. n is a whole number of blocks, nrc must be 1, and bs, bx and by are unused.",
     "gemv": "Stores in s[r] the dot product of row r and the activations, for `rows` consecutive "
     "rows of n weights. n is a whole number of blocks.",
-    "repack": "Call this first, once: the gemv reads what it writes, which is the same weights in "
-    "the same number of bytes. Threads can split the result at any multiple of 32 rows.",
+    "repack": "Call this first, once: the gemv reads what it writes, which holds the same weights "
+    "in {size}. Threads can split the result at any multiple of {tile_rows} rows.",
+    "prepared_bytes": "The bytes that the repack writes.",
 }
 
 CONTRACTION_OFF = """\
@@ -75,12 +76,15 @@ def _preface(variant: Variant, op: str, unit: Unit) -> str:
         f"{variant.format}/{op}/{variant.name}, from packbench. It is GNU C11, for {machine}.",
         f"Flags: {flags}",  # on one line, however long, to be copied
     ]
-    for name in sorted(unit.ops):
+    roles = unit.exports[op]
+    size = "a different number of bytes" if "prepared_bytes" in roles else "as many bytes"
+    for name in roles:
+        meaning = MEANINGS.get(name, "").format(size=size, tile_rows=unit.tile_rows)
         function = next(
             i for i in unit.items if variant.symbol(name) in i.defines and i.is_function
         )
         signature = fill_call(function.head, function.parameters, ";", COLUMNS - len("// "))
-        paragraphs.append(f"{signature}\n{_fill(MEANINGS.get(name, ''), '    ')}".rstrip())
+        paragraphs.append(f"{signature}\n{_fill(meaning, '    ')}".rstrip())
 
     weights = describe(variant.format)
     paragraphs.append(_layout("Weights", weights.name))

@@ -99,6 +99,20 @@ declines() {
     holds "$(<"$file")" unwanted_by_gemv
 }
 
+@test "make extract: a repack that changes the size brings the function that gives it" {
+    cat >kernels/q8_0/scalar_repack.c <<'END'
+#include "common/export.h"
+static size_t padded(int64_t n, int64_t rows) { return (size_t)(n * rows * 2); }
+static void repack(int64_t n, int64_t rows, const void *x, void *repacked) {}
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {}
+PB_EXPORT_REPACKED_GEMV(.tile_rows = 64, .prepared_bytes = padded);
+END
+    extracts q8_0/gemv/scalar_repack
+    holds "$(sed 's|^//||' "$file")" "a different number of bytes. Threads can split the result at any multiple of 64 rows"
+    cc -c "$file"
+    holds "$(nm "$symbol.o")" "T pb_q8_0_prepared_bytes_scalar_repack"
+}
+
 @test "make extract: says what a variant lacks" {
     cp "$tests"/fixtures/extract/scalar_caller.c kernels/q8_0
     declines "calls q8_0/gemv/scalar_callee, which does not exist" KERNEL=q8_0/gemv/scalar_caller
