@@ -3,6 +3,8 @@
 #include "base3/block.h"
 #include "loops/scalar_trits.h"
 
+PB_ALSO_BUILD_FOR(auto);
+
 PB_INLINE void unpack_byte(const uint8_t *restrict byte, uint8_t *restrict trits) {
     uint8_t number = *byte;
     for (int k = 4; k > 0; k--) {

@@ -3,6 +3,8 @@
 #include "common/scalar.h"
 #include "intn/block.h"
 
+PB_ALSO_BUILD_FOR(auto);
+
 // Eight bits of column m, from bit `first` up. Rows that field k does not reach are left out.
 PB_INLINE uint8_t window(const block_intn *block, int m, int k, int first) {
     uint8_t bits = 0;
