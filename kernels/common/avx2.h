@@ -1,4 +1,4 @@
-// Steps that AVX2 kernels share.
+// Small helpers that AVX2 kernels share, whatever their format.
 #pragma once
 
 #include "common/export.h"
@@ -68,6 +68,12 @@ PB_INLINE __m256i repeat_4(const void *from) {
     })
 #endif
 
+PB_INLINE uint16_t half_at(const void *from) {
+    uint16_t half;
+    memcpy(&half, from, sizeof half);
+    return half;
+}
+
 PB_INLINE __m256 repeat_half(uint16_t half) {
     return _mm256_cvtph_ps(_mm_set1_epi16((short)half));
 }
@@ -90,6 +96,20 @@ PB_INLINE __m256i shuffle_loaded(__m256i loaded, __m256i sources) {
 
 PB_INLINE __m256i mask_bytes(__m256i bytes, uint8_t mask) {
     return _mm256_and_si256(bytes, _mm256_set1_epi8((char)mask));
+}
+
+PB_INLINE __m256i add_words(__m256i a, __m256i b) {
+    return _mm256_add_epi16(a, b);
+}
+
+PB_INLINE __m256i add_dwords(__m256i a, __m256i b) {
+    return _mm256_add_epi32(a, b);
+}
+
+// Adds to a running sum in the order written, so that the terms never wait in registers.
+PB_INLINE void accumulate_words(__m256i *sum, __m256i words) {
+    *sum = _mm256_add_epi16(*sum, words);
+    PIN(*sum);
 }
 
 PB_INLINE __m256i sum_word_pairs(__m256i words) {
@@ -120,11 +140,8 @@ PB_INLINE __m128i gather_halves(const void *blocks, size_t block_bytes) {
     // The scalar units have time to spare.
     uint64_t fours[2] = {0};
     PB_UNROLL
-    for (size_t j = 0; j < 8; j++) {
-        uint16_t half;
-        memcpy(&half, at + block_bytes * j, sizeof half);
-        fours[j / 4] |= (uint64_t)half << 16 * (j % 4);
-    }
+    for (size_t j = 0; j < 8; j++)
+        fours[j / 4] |= (uint64_t)half_at(at + block_bytes * j) << 16 * (j % 4);
     __asm__("" : "+r"(fours[0]), "+r"(fours[1]));
     return _mm_set_epi64x((long long)fours[1], (long long)fours[0]);
 }
@@ -139,6 +156,13 @@ PB_INLINE __m256 scaled_codes(uint16_t d) {
 PB_INLINE __m256i quarter_as_top_bytes(__m256i bytes, int j) {
 #define SOURCE(i) ((i) % 4 == 3 ? 4 * j + (i) % 16 / 4 : ZERO_BYTE)
     return _mm256_shuffle_epi8(bytes, BYTES(SOURCE));
+#undef SOURCE
+}
+
+// The same for the first or second half of 16 bytes that are repeated in both lanes.
+PB_INLINE __m256i half_as_top_bytes(__m256i repeated, int half) {
+#define SOURCE(i) ((i) % 4 == 3 ? 8 * half + (i) / 4 : ZERO_BYTE)
+    return _mm256_shuffle_epi8(repeated, BYTES(SOURCE));
 #undef SOURCE
 }
 

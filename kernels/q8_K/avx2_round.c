@@ -1,20 +1,20 @@
-// Halves go to even here, which is what the conversion does by itself.
+// The value of largest magnitude maps to -127. The reference rounds halves to even here, which is
+// what the conversion does by itself. The sums of 16 come from the finished bytes.
+#include "loops/avx2_quantize.h"
 #include "q8_K/block.h"
 
-typedef block_q8_K Block;
-enum { BLOCK_WEIGHTS = 256, KEEP_SIGN = 1 };
-
-#include "common/avx2_quantize.h"
-
-PB_INLINE __m256 choose_scales(__m256 largest, Block *y, int64_t blocks) {
+PB_INLINE __m256 choose_scales(__m256 largest, void *blocks, int64_t count) {
+    block_q8_K *y = blocks;
     const __m256 multipliers = reciprocals_or_zero(_mm256_set1_ps(-127), largest);
     const __m256 scales = reciprocals_or_zero(_mm256_set1_ps(1), multipliers);
-    for (int i = 0; i < blocks; i++)
+
+    for (int i = 0; i < count; i++)
         y[i].d = scales[i];
     return multipliers;
 }
 
-PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y) {
+PB_INLINE void encode_block(const float *x, __m256 multiplier, void *block) {
+    block_q8_K *y = block;
     PB_UNROLL
     for (int i = 0; i < 256; i += 32) {
 #define VALUES(j) _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(x + i + 8 * (j)), multiplier))
@@ -28,3 +28,16 @@ PB_INLINE void encode_block(const float *x, __m256 multiplier, Block *y) {
         y->sums[i / 16 + 1] = (int16_t)(_mm256_extract_epi16(sixteens, 8) - 16 * 128);
     }
 }
+
+static const Avx2QuantizeSteps steps = {
+    .block_weights = 256,
+    .block_bytes = sizeof(block_q8_K),
+    .keep_sign = true,
+    .choose_scales = choose_scales,
+    .encode_block = encode_block,
+};
+
+static void quantize(const float *x, void *blocks, int64_t n) {
+    quantize_by_batches(&steps, x, blocks, n);
+}
+PB_EXPORT(quantize);
