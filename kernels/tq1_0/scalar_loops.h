@@ -8,9 +8,9 @@
 #include "tq1_0/block.h"
 
 // Returns a byte's five trits, either in the five bytes of `space` or from a table of its own.
-typedef const uint8_t *tq1_0_byte_step(uint8_t byte, uint8_t *space);
+typedef const uint8_t *scalar_byte_step(uint8_t byte, uint8_t *space);
 
-PB_INLINE void dequant_byte_run(tq1_0_byte_step *decode, const uint8_t *qs, int bytes, int trits,
+PB_INLINE void dequant_byte_run(scalar_byte_step *decode, const uint8_t *qs, int bytes, int trits,
                                 const float *scaled, float *y) {
     for (int m = 0; m < bytes; m++) {
         const uint8_t *codes = decode(qs[m], (uint8_t[5]){0});
@@ -19,7 +19,7 @@ PB_INLINE void dequant_byte_run(tq1_0_byte_step *decode, const uint8_t *qs, int 
     }
 }
 
-PB_INLINE void dequant_by_bytes(tq1_0_byte_step *decode, const block_tq1_0 *x, float *y,
+PB_INLINE void dequant_by_bytes(scalar_byte_step *decode, const block_tq1_0 *x, float *y,
                                 int64_t n) {
     for (int64_t i = 0; i < n / 256; i++, y += 256) {
         const float d = float_from_half(x[i].d), scaled[3] = {-d, 0 * d, d};
@@ -29,7 +29,7 @@ PB_INLINE void dequant_by_bytes(tq1_0_byte_step *decode, const block_tq1_0 *x, f
     }
 }
 
-PB_INLINE int dot_byte_run(tq1_0_byte_step *decode, const uint8_t *qs, int bytes, int trits,
+PB_INLINE int dot_byte_run(scalar_byte_step *decode, const uint8_t *qs, int bytes, int trits,
                            const int8_t *activations) {
     int sum = 0;
 #pragma GCC unroll 1
@@ -42,7 +42,7 @@ PB_INLINE int dot_byte_run(tq1_0_byte_step *decode, const uint8_t *qs, int bytes
 }
 
 // A trit is its weight plus 1, so the activations' sum comes off once for each block.
-PB_INLINE float dot_by_bytes(tq1_0_byte_step *decode, int64_t n, const block_tq1_0 *x,
+PB_INLINE float dot_by_bytes(scalar_byte_step *decode, int64_t n, const block_tq1_0 *x,
                              const block_q8_K *y) {
     float total = 0;
     for (int64_t i = 0; i < n / 256; i++) {
