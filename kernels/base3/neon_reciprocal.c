@@ -1,13 +1,13 @@
 // One division by 27, as a reciprocal multiply, splits a byte into two numbers that are small
 // enough to look up in registers. Packing weighs four trits with one multiply.
-#include "base3/neon_loops.h"
+#include "loops/neon_trits.h"
 
 PB_INLINE void unpack_step(const uint8_t *restrict bytes, uint8_t *restrict trits) {
     store_trits_of_numbers(trits, vld1q_u8(bytes));
 }
 
 static void unpack(const void *in, void *out, int64_t n) {
-    unpack_vectors(unpack_step, in, out, n);
+    unpack_by_80(unpack_step, 1, in, out, n);
 }
 PB_EXPORT(unpack);
 
@@ -16,6 +16,6 @@ PB_INLINE void pack_step(const uint8_t *restrict trits, uint8_t *restrict bytes)
 }
 
 static void pack(const void *in, void *out, int64_t n) {
-    pack_vectors(pack_step, in, out, n);
+    pack_by_80(pack_step, 1, in, out, n);
 }
 PB_EXPORT(pack);

@@ -1,4 +1,4 @@
-// Steps that NEON kernels share. Lane-wise arithmetic is written with C's operators.
+// Helpers that NEON kernels share. Lane-wise arithmetic is written with C's operators.
 #pragma once
 
 #include "common/scalar.h"
@@ -65,6 +65,7 @@ PB_INLINE void store_scaled(float *y, int8x16_t values, float scale) {
         vst1q_f32(y + i, vcvtq_f32_s32(words) * (scale * 0x1p-24f));
     }
 }
+#undef TOP_OF_WORD
 
 // The four floats that a 2-bit code can stand for, (code - 1) d, fill exactly one register.
 PB_INLINE uint8x16_t ternary_palette(uint16_t d) {
@@ -82,10 +83,11 @@ PB_INLINE void store_from_palette(float *y, uint8x16_t offsets, uint8x16_t palet
         vst1q_f32(y + i, (float32x4_t)vqtbl1q_u8(palette, spread | byte_of_float));
     }
 }
+#undef WHOLE_WORD
 
 // An accumulator for products of bytes. Without dotprod its lanes are 16 bits wide, and each call
 // of add_products adds two products to each: the caller must widen it before it overflows.
-#ifdef __ARM_FEATURE_DOTPROD
+#ifdef PB_ISA_neondot
 typedef int32x4_t small_sums;
 
 PB_INLINE small_sums add_products(small_sums sums, int8x16_t a, int8x16_t b) {

@@ -1,7 +1,6 @@
 // Multiply-shift, several trits at a time: times 9, two trits carry out of the byte, and times 27
 // the other three carry out of what is left. That is exactly five multiplies by 3.
-#include "base3/neon_loops.h"
-#include "fixed3/neon_steps.h"
+#include "loops/neon_trits.h"
 
 PB_INLINE void unpack_step(const uint8_t *restrict bytes, uint8_t *restrict trits) {
     uint8x16_t fractions = vld1q_u8(bytes);
@@ -10,7 +9,7 @@ PB_INLINE void unpack_step(const uint8_t *restrict bytes, uint8_t *restrict trit
 }
 
 static void unpack(const void *in, void *out, int64_t n) {
-    unpack_vectors(unpack_step, in, out, n);
+    unpack_by_80(unpack_step, 1, in, out, n);
 }
 PB_EXPORT(unpack);
 
@@ -19,6 +18,6 @@ PB_INLINE void pack_step(const uint8_t *restrict trits, uint8_t *restrict bytes)
 }
 
 static void pack(const void *in, void *out, int64_t n) {
-    pack_vectors(pack_step, in, out, n);
+    pack_by_80(pack_step, 1, in, out, n);
 }
 PB_EXPORT(pack);

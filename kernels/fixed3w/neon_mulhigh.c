@@ -1,6 +1,6 @@
 // Multiply-high, five trits at a time: times 243, a base3 byte carries out of the word, and a
 // second one out of what is left. That is exactly ten multiplies by 3.
-#include "base3/neon_loops.h"
+#include "loops/neon_trits.h"
 
 PB_INLINE uint16x8_t next_numbers(uint16x8_t *fractions) {
     const uint16x8_t low = (uint16x8_t)vmull_n_u16(vget_low_u16(*fractions), 243);
@@ -16,6 +16,6 @@ PB_INLINE void unpack_step(const uint8_t *restrict words, uint8_t *restrict trit
 }
 
 static void unpack(const void *in, void *out, int64_t n) {
-    unpack_vectors(unpack_step, in, out, n);
+    unpack_by_80(unpack_step, 2, in, out, n);
 }
 PB_EXPORT(unpack);

@@ -1,7 +1,28 @@
-// Tiles with eight rows in each byte: seven masks and eight sdot instructions for 128 weights.
-#include "q1_0/neon_dot.h"
-#include "q8_0/neondot_sum.h"
+// A repacked byte holds one column of eight rows, so all eight bits meet the same activation. The
+// bytes are multiplied under the masks 0x01, 0x03 and so on to 0x7f, and whole. Each sum less the
+// one before is exactly one row's, times its place value. So 128 weights cost seven masks and eight
+// sdot instructions, and none is decoded.
+#include "loops/neondot_tiles.h"
 
-enum { CODE_BITS = 1, CODE_STEP = 2, CODE_BIAS = 1 };
+// The rows that fill no tile stay as stored, and go to this gemv.
+pb_gemv_fn PB_SIBLING(gemv, test);
 
-#include "common/neondot_tiles.h"
+static const neondot_tile_steps steps = {
+    .format = &PB_THIS_FORMAT,
+    .block_weights = 128,
+    .code_bits = 1,
+    .code_step = 2,
+    .code_bias = 1,
+    .part_weights = 32,
+    .activation_sum = neondot_q8_0_sum,
+    .stored_gemv = PB_SIBLING(gemv, test),
+};
+
+static void repack(int64_t n, int64_t rows, const void *stored, void *repacked) {
+    neondot_repack(&steps, n, rows, stored, repacked);
+}
+
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    neondot_tiled_gemv(&steps, n, rows, s, x, y);
+}
+PB_EXPORT_REPACKED_GEMV(.tile_rows = NEONDOT_TILE_ROWS);

@@ -1,5 +1,38 @@
-// Bias-subtract with widening multiplies. The values are small, so a whole block sums in 16 bits.
-#include "q4_0/neon_bias.h"
+// Bias-subtract: mask or shift a nibble down, then subtract 8. That is four instructions for 32
+// weights. The values are small, so even without sdot a whole block sums in 16 bits.
+#include "loops/neon_dequant.h"
+#include "loops/neon_q8_0_rows.h"
+#include "q4_0/block.h"
 
+PB_ALSO_BUILD_FOR(neondot);
+
+PB_INLINE int8x16x2_t values(const void *block) {
+    const uint8x16_t bytes = vld1q_u8(((const block_q4 *)block)->qs);
+    return (int8x16x2_t){{as_signed(bytes & 0x0f) - 8, as_signed(bytes >> 4) - 8}};
+}
+
+PB_INLINE int32x4_t add_part(int32x4_t sums, const void *block, int part, const block_q8_0 *y) {
+    (void)part;
+    return add_dot_32(sums, values(block), load_32(y->qs), 8);
+}
+
+static const neon_q8_0_steps steps = {
+    .block_bytes = sizeof(block_q4), .parts = 1, .sum_factor = 1, .add_part = add_part};
+
+PB_EXPORT_DOT_STATEMENT(*s = neon_q8_0_dot(&steps, n, x, y));
+
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    neon_q8_0_gemv(&steps, n, rows, s, x, y);
+}
+PB_EXPORT(gemv);
+
+// A dequant has no use for sdot.
+#ifdef PB_ISA_neon
+static const neon_dequant_steps dequant_steps = {
+    .block_bytes = sizeof(block_q4), .value_factor = 1, .values = values};
+
+static void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
+    neon_dequant(&dequant_steps, blocks, y, n);
+}
 PB_EXPORT(dequant);
-EXPORT_DOT_AND_GEMV();
+#endif

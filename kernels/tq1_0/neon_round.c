@@ -1,6 +1,6 @@
 // A scaled weight's top byte gives its trit; Horner's rule and fixed3's scaling make five a byte.
 #include "common/neon_quantize.h"
-#include "fixed3/neon_steps.h"
+#include "loops/neon_trits.h"
 #include "tq1_0/block.h"
 
 // 16 bytes, whose trits lie `stride` weights apart.

@@ -4,9 +4,10 @@
 //
 // A tile is six such groups; the rows that are left stay as stored.
 #include "fixed3/block.h"
-#include "tq1_0/neon_lut.h"
+#include "q8_K/block.h"
+#include "tq1_0/neon_fractions.h"
 
-enum { GROUP_ROWS = 5 };
+enum { GROUP_ROWS = 5, TILE_ROWS = 32 };
 
 typedef struct {
     uint16_t d[GROUP_ROWS], unused[2];
@@ -15,7 +16,7 @@ typedef struct {
 _Static_assert(sizeof(group_block) == GROUP_ROWS * sizeof(block_tq1_0), "the size is unchanged");
 
 PB_INLINE bool starts_group(int64_t row, int64_t rows) {
-    return row + GROUP_ROWS <= rows && row % PB_TILE_ROWS + GROUP_ROWS <= PB_TILE_ROWS;
+    return row + GROUP_ROWS <= rows && row % TILE_ROWS + GROUP_ROWS <= TILE_ROWS;
 }
 
 static void repack_block(const block_tq1_0 *x, int64_t row_blocks, group_block *group) {
@@ -75,6 +76,9 @@ PB_INLINE void group_dots(int64_t blocks, float *s, const group_block *x, const 
     s[4] = fifth * (1.0f / 256);
 }
 
+// The rows that fill no group stay as stored, and go to this gemv.
+pb_gemv_fn PB_SIBLING(gemv, lut);
+
 static void gemv(int64_t n, int64_t rows, float *s, const void *repacked, const void *y) {
     const int64_t blocks = n / 256;
     for (int64_t row = 0; row < rows;) {
@@ -83,8 +87,9 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *repacked, const 
             group_dots(blocks, s + row, x, y);
             row += GROUP_ROWS;
         } else {
-            s[row++] = row_dot(n, x, y);
+            PB_SIBLING(gemv, lut)(n, 1, s + row, x, y);
+            row++;
         }
     }
 }
-PB_EXPORT_REPACKED_GEMV();
+PB_EXPORT_REPACKED_GEMV(.tile_rows = TILE_ROWS);

@@ -5,11 +5,7 @@
 #pragma once
 
 #include "common/neon.h"
-#include "q8_K/block.h"
 #include "tq1_0/block.h"
-
-typedef block_tq1_0 weight_block;
-typedef block_q8_K activation_block;
 
 // x(k), given x(0) and x(k-1). Alternating the two ways loads the pipes evenly.
 PB_INLINE uint8x16_t fractions_at(int k, uint8x16_t first, uint8x16_t previous) {
@@ -28,11 +24,6 @@ PB_INLINE uint8x16_t first_fractions(const block_tq1_0 *x, int m) {
     return vld1q_u8(x->qs + m) ^ 0x80;
 }
 
-// Which weight trit k of qs[m] is.
-PB_INLINE int weight_index(int m, int k) {
-    return m < 32 ? 32 * k + m : 160 + 16 * k + (m - 32);
-}
-
 // x(0) to x(3) of the four bytes of qh, which is the order of weights 240 to 255.
 #define QH_POWER(i) POWER_OF_3((i) / 4)
 PB_INLINE uint8x16_t last_fractions(const block_tq1_0 *x) {
@@ -40,3 +31,4 @@ PB_INLINE uint8x16_t last_fractions(const block_tq1_0 *x) {
     memcpy(&bytes, x->qh, sizeof bytes);
     return (uint8x16_t)vdupq_n_u32(bytes ^ 0x80808080) * (uint8x16_t){PB_TABLE_16(QH_POWER, 0)};
 }
+#undef QH_POWER

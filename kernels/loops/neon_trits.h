@@ -1,9 +1,8 @@
-// The NEON loops of the trit formats: 16 bytes and 80 trits a step.
+// The loops of the trit formats, 16 bytes and 80 trits a step, and the arithmetic that they share.
 #pragma once
 
 #include "base3/block.h"
 #include "common/neon.h"
-#include "loops/scalar_trits.h"
 
 // The last three trits of a number as 2-bit fields, in order from the lowest bits.
 #define TRIT_FIELDS(v) (BASE3_TRIT(v, 2) | BASE3_TRIT(v, 3) << 2 | BASE3_TRIT(v, 4) << 4)
@@ -26,6 +25,10 @@ PB_INLINE void store_trits(uint8_t *trits, uint8x16_t heads, uint8x16_t tails) {
         vst1q_u8(trits + i, vshlq_u8(fetched, vld1q_s8(shift + i)) & 3);
     }
 }
+#undef TRIT_FIELDS
+#undef TRIT_SOURCE
+#undef TRIT_SHIFT
+#undef TABLE_80
 
 // 19/512 exceeds 1/27 by so little that the quotient is right for every byte.
 PB_INLINE void store_trits_of_numbers(uint8_t *trits, uint8x16_t numbers) {
@@ -53,26 +56,52 @@ PB_INLINE uint8x16_t numbers_of_trits(const uint8_t *trits) {
     }
     return high_bytes(weighed) + fifths;
 }
+#undef LEADING_TRIT
+#undef FIFTH_TRIT
+
+// A fixed3 byte is ceil(256 v / 243) = v + floor((13 v + 242) / 243). The reciprocal has 22
+// fraction bits, and its error times the largest dividend stays below 1/243. Doubling the dividend
+// leaves the quotient in each lane's high byte.
+PB_INLINE uint8x16_t fixed3_excess(uint8x8_t numbers) {
+    const int16x8_t dividends =
+        (int16x8_t)vmlal_u8(vdupq_n_u16(2 * 242), numbers, vdup_n_u8(2 * 13));
+    return (uint8x16_t)vqdmulhq_n_s16(dividends, (1 << 22) / 243 + 1);
+}
+
+PB_INLINE uint8x16_t fixed3_from_numbers(uint8x16_t numbers) {
+    return numbers +
+           vuzp2q_u8(fixed3_excess(vget_low_u8(numbers)), fixed3_excess(vget_high_u8(numbers)));
+}
+
+// Converts 16 packed bytes to 80 trits, or 80 trits to 16 packed bytes.
+typedef void neon_trit_step(const uint8_t *restrict from, uint8_t *restrict to);
+
+// The bytes that hold n trits, in whole blocks of five trits for each byte.
+PB_INLINE size_t bytes_holding_trits(int64_t n, size_t block_bytes) {
+    return ((size_t)n + 5 * block_bytes - 1) / (5 * block_bytes) * block_bytes;
+}
 
 // A last partial step goes through padded copies.
-PB_INLINE void unpack_vectors(trit_step *step, const uint8_t *in, uint8_t *out, int64_t n) {
+PB_INLINE void unpack_by_80(neon_trit_step *step, size_t block_bytes, const uint8_t *in,
+                            uint8_t *out, int64_t n) {
     for (; n >= 80; n -= 80, in += 16, out += 80)
         step(in, out);
     if (n > 0) {
         uint8_t bytes[16] = {0}, trits[80];
-        memcpy(bytes, in, pb_packed_bytes(&PB_THIS_FORMAT, n));
+        memcpy(bytes, in, bytes_holding_trits(n, block_bytes));
         step(bytes, trits);
         memcpy(out, trits, (size_t)n);
     }
 }
 
-PB_INLINE void pack_vectors(trit_step *step, const uint8_t *in, uint8_t *out, int64_t n) {
+PB_INLINE void pack_by_80(neon_trit_step *step, size_t block_bytes, const uint8_t *in, uint8_t *out,
+                          int64_t n) {
     for (; n >= 80; n -= 80, in += 80, out += 16)
         step(in, out);
     if (n > 0) {
         uint8_t trits[80] = {0}, bytes[16];
         memcpy(trits, in, (size_t)n);
         step(trits, bytes);
-        memcpy(out, bytes, pb_packed_bytes(&PB_THIS_FORMAT, n));
+        memcpy(out, bytes, bytes_holding_trits(n, block_bytes));
     }
 }
