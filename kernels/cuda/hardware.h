@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define PB_DEVICE static __device__ __forceinline__
+#define PB_HOST_DEVICE static __host__ __device__ __forceinline__
 #define PB_DEVICE_TABLE static __device__ const
 #define PB_SHARED static __shared__
 #define PB_UNROLLED _Pragma("unroll")

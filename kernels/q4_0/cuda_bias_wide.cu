@@ -1,7 +1,8 @@
 // Bias-subtract on four nibbles at once. No weight has 8 subtracted on its own: dequant folds it
 // into making a float, and gemv into one sum of the activations.
-#include "cuda/export.h"
+#include "loops/cuda_q4_wide.h"
 
+enum { GEMV_THREADS = 256, GEMV_RESIDENT = 4, COLUMNS = GEMV_THREADS / COLUMN_THREADS };
 enum { VALUE_FACTOR = 1, BIAS = 8 };
 
 PB_DEVICE uint32_t nibbles(uint32_t word, unsigned high) {
@@ -12,4 +13,27 @@ PB_DEVICE float value_of(uint32_t bytes, int i) {
     return unbiased_byte(bytes, i, BIAS);
 }
 
-#include "q4_0/cuda_wide.h"
+PB_DEVICE void dequant_quad(const void *block, unsigned quad, float values[4]) {
+    q4_dequant_quad(nibbles, value_of, VALUE_FACTOR, (const block_q4 *)block, quad, values);
+}
+
+PB_DEVICE_KERNEL(dequant, WIDE_DEQUANT_THREADS, WIDE_DEQUANT_RESIDENT, WIDE_DEQUANT_PIECE, false,
+                 NULL) {
+    wide_dequant(q4_wide_layout(), dequant_quad, work);
+}
+
+static void repack(int64_t n, int64_t rows, const void *stored, void *repacked) {
+    wide_repack(q4_wide_layout(), n, rows, stored, repacked);
+}
+
+PB_DEVICE void add_blocks(const cuda_loaded_block x[THREAD_ROWS], const void *y, unsigned t,
+                          float totals[THREAD_ROWS]) {
+    (void)t;
+    q4_add_blocks(nibbles, VALUE_FACTOR, BIAS, x, (const block_q8_0 *)y, totals);
+}
+
+PB_DEVICE_KERNEL(gemv, GEMV_THREADS, GEMV_RESIDENT, PB_TILE_ROWS, false, repack) {
+    PB_SHARED cuda_column columns[COLUMNS];
+    multiply_tile(q4_wide_layout(), add_blocks, columns, COLUMNS, &work,
+                  block_index() * PB_TILE_ROWS);
+}
