@@ -13,7 +13,16 @@
 // let zero mean "as before": then the harness can still load an older build to compare with.
 enum { PB_INTERFACE_VERSION = 2 };
 
-typedef enum { PB_PACK, PB_UNPACK, PB_QUANTIZE, PB_DEQUANT, PB_DOT, PB_GEMV, PB_OP_COUNT } pb_op;
+typedef enum {
+    PB_PACK,
+    PB_UNPACK,
+    PB_QUANTIZE,
+    PB_DEQUANT,
+    PB_DOT,
+    PB_GEMV,
+    PB_MATMUL,
+    PB_OP_COUNT
+} pb_op;
 
 // `n` counts weights. The signatures are ggml's, where ggml has one.
 typedef void pb_pack_fn(const void *in, void *out, int64_t n);
@@ -24,6 +33,11 @@ typedef void pb_dot_fn(int n, float *s, size_t bs, const void *x, size_t bx, con
                        size_t by, int nrc);
 // s[r] = row r of x . y, for `rows` consecutive rows of n weights.
 typedef void pb_gemv_fn(int64_t n, int64_t rows, float *s, const void *x, const void *y);
+// s[c * stride + r] = row r of x . column c of y, where each column is n consecutive floats. It
+// quantises them as the format's activations. `scratch` starts a cache line, and is its own.
+typedef void pb_matmul_fn(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                          const void *x, const float *y, void *scratch);
+enum { PB_SCRATCH_BYTES = 1 << 20 };
 
 // Rewrites rows, without loss, into the layout that one kernel reads. Rows mix only within a tile,
 // so that threads can split a repacked matrix between tiles.
@@ -39,6 +53,7 @@ typedef union {
     pb_dequant_fn *dequant;
     pb_dot_fn *dot;
     pb_gemv_fn *gemv;
+    pb_matmul_fn *matmul;
     void *address;
 } pb_function;
 
@@ -99,7 +114,7 @@ typedef struct {
     const char *variant;
     pb_features needs;
     pb_function function;
-    pb_repack_fn *repack; // for a gemv that does not read the rows as stored
+    pb_repack_fn *repack; // for a product that does not read the rows as stored
     int tile_rows;        // that the repack mixes: a power of two, or 0 for PB_TILE_ROWS
     pb_prepared_bytes_fn *prepared_bytes; // NULL if the repack keeps the size
 } pb_kernel;
@@ -126,4 +141,23 @@ static inline size_t pb_packed_bytes(const pb_format *format, int64_t n) {
 
 static inline size_t pb_tensor_bytes(const pb_format *format, int64_t n) {
     return pb_packed_bytes(format, n) + (size_t)format->tensor_trailer_bytes;
+}
+
+// The rows and columns of a product that one of several threads takes.
+typedef struct {
+    int64_t first_row, rows, first_column, columns;
+} pb_share;
+
+// Each thread quantises its own activations. So threads split a wide batch by columns, and quantise
+// nothing twice; and a narrow one by tiles of rows, and read no weight twice.
+static inline pb_share pb_share_of(int64_t rows, int64_t columns, int tile_rows, int thread,
+                                   int threads) {
+    enum { COLUMN_STEP = 8, WIDE_SHARE = 64 };
+    const bool by_columns = columns >= WIDE_SHARE * (int64_t)threads;
+    const int64_t count = by_columns ? columns : rows, step = by_columns ? COLUMN_STEP : tile_rows;
+    const int64_t steps = (count + step - 1) / step, first = steps * thread / threads * step;
+    const int64_t next = steps * (thread + 1) / threads * step, end = next < count ? next : count;
+    const pb_share of_columns = {0, rows, first, end - first},
+                   of_rows = {first, end - first, 0, columns};
+    return by_columns ? of_columns : of_rows;
 }

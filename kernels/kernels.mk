@@ -24,18 +24,20 @@ isa_flags = $(FLAGS_$(1)) -DPB_ISA=$(1) -DPB_ISA_$(1)=1
 KERNEL_SOURCES := $(filter-out kernels/cuda/% kernels/library/% %/format.c,$(wildcard kernels/*/*.c))
 $(foreach line,$(shell grep -H '^PB_ALSO_BUILD_FOR' $(KERNEL_SOURCES) | sed -E 's/:.*\((.*)\).*/:=\1/;s/[ ,]+/~/g'),\
   $(eval ALSO_$(subst ~, ,$(line))))
-isas_named_by = $(call isa_of,$(1)) $(ALSO_$(1))
 
 PREFIXES := auto $(filter-out auto%,$(ALL_ISAS))
 $(foreach source,$(KERNEL_SOURCES),\
   $(if $(filter $(PREFIXES),$(call isa_of,$(source))),,\
     $(error $(source) would never be built: its name must start with one of $(PREFIXES:%=%_)))\
-  $(if $(filter-out $(PREFIXES),$(ALSO_$(source))),\
+  $(if $(filter-out $(PREFIXES) $(addsuffix _%,$(PREFIXES)),$(ALSO_$(source))),\
     $(error $(source) is to be built for an unknown ISA: use any of $(PREFIXES))))
 
-# `auto` stands for each auto ISA. An ISA of another architecture is not built.
-isas_of = $(foreach isa,$(call isas_named_by,$(1)),$(if $(filter auto,$(isa)),$(AUTO_ISAS),$(filter $(ISAS),$(isa))))
-variant_of = $(patsubst $(call isa_of,$(1))%,$(2)%,$(call name_of,$(1)))
+# A bare ISA takes the file's own technique, and `auto` stands for each auto ISA. An ISA of another
+# architecture is not built.
+technique_of = $(patsubst $(call isa_of,$(1))%,%,$(call name_of,$(1)))
+named_by = $(call name_of,$(1)) $(foreach also,$(ALSO_$(1)),$(also)$(if $(findstring _,$(also)),,$(call technique_of,$(1))))
+variants_of = $(foreach name,$(call named_by,$(1)),\
+                $(if $(filter auto_%,$(name)),$(AUTO_ISAS:%=%$(name:auto%=%)),$(if $(filter $(ISAS),$(call isa_of,$(name))),$(name))))
 
 # $(call kernel_rule,SOURCE,FORMAT,VARIANT,FLAGS)
 define kernel_rule
@@ -49,8 +51,8 @@ $(foreach folder,$(patsubst kernels/%/format.c,%,$(wildcard kernels/*/format.c))
   $(foreach format,$(or $(FORMATS_$(folder)),$(folder)),\
     $(eval $(call kernel_rule,kernels/$(folder)/format.c,$(format),format))\
     $(foreach source,$(sort $(filter kernels/$(folder)/%,$(KERNEL_SOURCES))),\
-      $(foreach isa,$(call isas_of,$(source)),\
-        $(eval $(call kernel_rule,$(source),$(format),$(call variant_of,$(source),$(isa)),$(call isa_flags,$(isa))))))))
+      $(foreach variant,$(call variants_of,$(source)),\
+        $(eval $(call kernel_rule,$(source),$(format),$(variant),$(call isa_flags,$(call isa_of,$(variant)))))))))
 
 KERNEL_OBJECTS += $(patsubst %.c,$(BUILD)/%.o,$(wildcard kernels/*.c kernels/library/*.c))
 $(BUILD)/kernels/%.o: kernels/%.c $(BUILD)/flags

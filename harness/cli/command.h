@@ -17,6 +17,7 @@ typedef struct {
     char *sizes, *baseline, *events;
     int threads, offset;
     int64_t row_weights, rows;
+    int64_t *columns; // ascending, and then 0; NULL for the default
     double seconds;   // 0 for the default
     double threshold; // as a fraction
 } Options;

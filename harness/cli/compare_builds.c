@@ -94,8 +94,10 @@ Comparison *compare_builds(const Options *options, const char *old_path, const c
                               : options->sizes ? sizes_parse(options->sizes, &conditions->caches)
                                                : NULL;
     session_set_up_timing(new);
-    const Gate gate = {
-        {sizes, conditions, new->cpus->len}, *conditions, progress_begin, progress_update};
+    const Gate gate = {{options->columns, sizes, conditions, new->cpus->len},
+                       *conditions,
+                       progress_begin,
+                       progress_update};
     g_autoptr(GArray) pairs = pair_up(&sides[0], &sides[1], NULL);
     gate_check(&gate, pairs);
 

@@ -15,6 +15,22 @@ static int64_t parse_integer(const char *option, const char *text, int64_t low, 
     return value;
 }
 
+static int by_count(const void *a, const void *b) {
+    return (int)(*(const int64_t *)a - *(const int64_t *)b);
+}
+
+static int64_t *parse_columns(const char *list) {
+    enum { MOST_COLUMNS = 16384 };
+    g_auto(GStrv) texts = g_strsplit(*list ? list : ",", ",", 0);
+    GArray *counts = g_array_new(true, false, sizeof(int64_t));
+    for (char **text = texts; *text; text++) {
+        const int64_t count = parse_integer("--columns", g_strstrip(*text), 1, MOST_COLUMNS, 0);
+        if (!g_array_binary_search(counts, &count, by_count, NULL))
+            g_array_sort(g_array_append_val(counts, count), by_count);
+    }
+    return (int64_t *)(void *)g_array_free(counts, false);
+}
+
 static double parse_seconds(const char *text) {
     char *end;
     const double seconds = text ? g_ascii_strtod(text, &end) : 0;
@@ -43,7 +59,7 @@ static Style parse_style(const char *text) {
 // The options as typed. Those that stay text go straight to their place.
 typedef struct {
     Options options;
-    char *style, *seed, *cpu, *threads, *row, *rows, *offset, *seconds, *threshold;
+    char *style, *seed, *cpu, *threads, *row, *rows, *columns, *offset, *seconds, *threshold;
 } Typed;
 
 #define INTO(field) .offset = offsetof(Typed, field)
@@ -69,13 +85,15 @@ static const Option all_options[] = {
     {"baseline", "VARIANT", "What speedups are against", TIMING_OPTIONS, INTO(options.baseline)},
     {"seed", "N", "Seed of the data and the order (default: 1)", SEED_OPTION, INTO(seed)},
     {"cpu", "N", "The CPU to pin to", CPU_OPTION, INTO(cpu)},
-    {"threads", "N", "Threads of a gemv (default: 1)", TIMING_OPTIONS | EFFORT_OPTIONS,
+    {"threads", "N", "Threads of a gemv or matmul (default: 1)", TIMING_OPTIONS | EFFORT_OPTIONS,
      INTO(threads)},
     {"events", "LIST", "More libpfm4 events to count", TIMING_OPTIONS, INTO(options.events),
      .repeats = COMMA_LIST},
     {"row", "N", "Weights in a row (default: 4096)", TIMING_OPTIONS | COMPARE_OPTIONS, INTO(row)},
     {"rows", "N", "Time this many rows, instead of a --size", TIMING_OPTIONS | COMPARE_OPTIONS,
      INTO(rows)},
+    {"columns", "LIST", "Batch sizes of a matmul (default: 1,8,512)",
+     TIMING_OPTIONS | COMPARE_OPTIONS, INTO(columns), .repeats = COMMA_LIST},
     {"offset", "N", "Start buffers N bytes into a cache line", TIMING_OPTIONS | COMPARE_OPTIONS,
      INTO(offset)},
     {"seconds", "S", "Time for each group of kernels", TIMING_OPTIONS | EFFORT_OPTIONS,
@@ -138,7 +156,8 @@ Options options_parse(const Command *command, char **argv) {
     const Typed typed = read_words(command, argv);
     g_autofree char *style = typed.style, *seed = typed.seed, *cpu = typed.cpu,
                     *threads = typed.threads, *row = typed.row, *rows = typed.rows,
-                    *offset = typed.offset, *seconds = typed.seconds, *threshold = typed.threshold;
+                    *columns = typed.columns, *offset = typed.offset, *seconds = typed.seconds,
+                    *threshold = typed.threshold;
     Options o = typed.options;
     if (o.wants_help)
         return o;
@@ -152,6 +171,7 @@ Options options_parse(const Command *command, char **argv) {
     o.threads = (int)parse_integer("--threads", threads, 1, CPU_SETSIZE, 1);
     o.row_weights = parse_integer("--row", row, 1, MAX_ROW_WEIGHTS, DEFAULT_ROW_WEIGHTS);
     o.rows = parse_integer("--rows", rows, 1, 1 << 24, 0);
+    o.columns = columns ? parse_columns(columns) : NULL;
     o.offset = (int)parse_integer("--offset", offset, 0, 60, 0);
     o.seconds = parse_seconds(seconds);
     o.threshold = parse_threshold(threshold);
@@ -170,4 +190,5 @@ void options_clear(Options *options) {
         g_strfreev(lists[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
+    g_free(options->columns);
 }

@@ -20,9 +20,10 @@ static void append_unless(GString *command, const char *option, int64_t value, i
 
 static void append_source(GString *command, const Options *options, const Kernel *kernel) {
     g_autofree char *head = g_strdup_printf("%s/%s=", kernel->format->name, pb_op_name(kernel->op));
-    g_autofree char *tail = g_strconcat(":", kernel->variant, NULL);
+    g_autofree char *tail = g_strconcat(":", kernel->variant, "(\\+\\w+)?\\z", NULL);
     for (char **spec = options->kernels; spec && *spec; spec++)
-        if (g_ascii_strncasecmp(*spec, head, strlen(head)) == 0 && g_str_has_suffix(*spec, tail))
+        if (g_ascii_strncasecmp(*spec, head, strlen(head)) == 0 &&
+            g_regex_match_simple(tail, *spec, G_REGEX_RAW, 0))
             append_quoted(command, " --kernel ", *spec);
     if (strcmp(kernel->isa, GGML_VARIANT) == 0)
         append_quoted(command, " --ggml ", options->ggml);
@@ -68,6 +69,7 @@ static void append_shape(GString *command, const Session *session, const Size *s
                                : size->label + (on_gpu ? strlen("gpu-") : 0));
     append_unless(command, "--rows", is_implied ? options->rows : size->rows, 0);
     append_unless(command, "--row", options->row_weights, DEFAULT_ROW_WEIGHTS);
+    append_unless(command, "--columns", size->columns, 0);
     append_unless(command, "--threads", options->threads, 1);
     append_unless(command, "--offset", options->offset, 0);
 }

@@ -76,21 +76,25 @@ static void warn_of_absentees(const Session *session, const GArray *sizes) {
 
 static void warn_of_idle_options(const Session *session, const GPtrArray *groups) {
     const Options *options = session->options;
-    bool threaded = false, has_row = options->rows, has_ggml = false;
+    bool threaded = false, has_row = options->rows, has_ggml = false, has_batch = false;
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
         threaded |= group->threads > 1;
-        has_row |= op_multiplies(group->like->op) && !group->size.row_weights;
+        has_batch |= op_takes_batch(group->like->op);
+        has_row |= op_multiplies(group->like->op) && (!group->size.row_weights || !options->model);
         for (guint e = 0; group_entrant(group, e)->kernel; e++)
             has_ggml |= strcmp(group_entrant(group, e)->kernel->isa, GGML_VARIANT) == 0;
     }
     if (options->threads > 1 && !threaded)
-        catalog_warn(session->catalog,
-                     "--threads has no effect: it is for a gemv of more than %d rows on the CPU.",
-                     PB_TILE_ROWS);
+        catalog_warn(
+            session->catalog,
+            "--threads has no effect: it is for a gemv or matmul of more than %d rows on the CPU.",
+            PB_TILE_ROWS);
     if (options->row_weights != DEFAULT_ROW_WEIGHTS && !has_row)
         catalog_warn(session->catalog,
-                     "--row has no effect: it is for a dot or gemv whose shape is not a model's.");
+                     "--row has no effect: it is for a product whose shape is not a model's.");
+    if (options->columns && !has_batch)
+        catalog_warn(session->catalog, "--columns has no effect: it is for a matmul.");
     if (options->ggml && !has_ggml)
         catalog_warn(session->catalog, "--ggml has no effect: none of its kernels is selected.");
 }

@@ -21,6 +21,7 @@ static void open_model(Session *session, const char *path) {
 }
 
 Session *session_of_build(const Options *options, const pb_catalog *build, const char *library) {
+    static const int64_t usual_columns[] = {1, 8, 512, 0};
     Session *session = g_new(Session, 1);
     *session = (Session){.options = options,
                          .library = library,
@@ -30,12 +31,15 @@ Session *session_of_build(const Options *options, const pb_catalog *build, const
                          .tensors = g_array_new(false, false, sizeof(Tensor)),
                          .kernels = g_ptr_array_new(),
                          .wrong = g_ptr_array_new()};
-    session->conditions = (Conditions){.seed = options->seed,
-                                       .cpus = (const int *)(void *)session->cpus->data,
-                                       .threads = options->threads,
-                                       .row_weights = options->row_weights,
-                                       .offset = options->offset,
-                                       .features = session->catalog->features};
+    session->conditions =
+        (Conditions){.seed = options->seed,
+                     .cpus = (const int *)(void *)session->cpus->data,
+                     .threads = options->threads,
+                     .columns = options->columns ? options->columns : usual_columns,
+                     .has_usual_sizes = !options->sizes && !options->rows && !options->model,
+                     .row_weights = options->row_weights,
+                     .offset = options->offset,
+                     .features = session->catalog->features};
     session->conditions.caches = machine_caches(session->conditions.cpus[0]);
     return session;
 }
@@ -91,7 +95,8 @@ static void drop_wrong(Session *session, const Kernel *kernel, const char *repor
 }
 
 void session_drop_culprit(Session *session, const Culprit *culprit) {
-    g_autofree char *report = g_strdup_printf("%s\nsize: %s", culprit->report, culprit->size.label);
+    g_autofree char *report =
+        g_strdup_printf("%s\nsize: %s", culprit->report, size_title(&culprit->size));
     drop_wrong(session, culprit->kernel, report, replay_timing(session, culprit));
 }
 

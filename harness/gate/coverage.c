@@ -6,6 +6,25 @@ static bool adds_two_threads(const Coverage *coverage) {
     return !coverage->chosen && coverage->conditions->threads == 1 && coverage->cpus > 1;
 }
 
+// One column is a gemv. Fifteen take each of a kernel's narrow loops, and 72 its wide one, as a
+// prompt does.
+static GArray *batch_sizes(const Coverage *coverage) {
+    static const int64_t usual_columns[] = {1, 15, 72, 0};
+    const int64_t *columns = coverage->chosen_columns ? coverage->chosen_columns : usual_columns;
+    if (coverage->chosen)
+        return sizes_with_columns(coverage->chosen, columns);
+    g_autoptr(GArray) shape = sizes_of_shape(SHORT_ROWS, coverage->conditions->row_weights);
+    GArray *sizes = sizes_with_columns(shape, columns);
+    g_autoptr(GArray) others = sizes_parse("dram", &coverage->conditions->caches);
+    g_autoptr(GArray) short_rows = sizes_of_shape(SHORT_ROWS, SHORT_ROW);
+    g_array_append_vals(others, short_rows->data, 1);
+    if (adds_two_threads(coverage))
+        g_array_append_vals(others,
+                            &(Size){"2 threads", .rows = 2 * (int64_t)SHORT_ROWS, .threads = 2}, 1);
+    g_autoptr(GArray) narrow = sizes_with_columns(others, (const int64_t[]){2, 0});
+    return g_array_append_vals(sizes, narrow->data, narrow->len);
+}
+
 GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair) {
     const Conditions *conditions = coverage->conditions;
     const pb_op op = pair->new->op;
@@ -15,6 +34,8 @@ GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair) {
             .row_weights = conditions->row_weights, .repacks = true};
         return g_array_append_val(g_array_new(false, false, sizeof(Size)), repack);
     }
+    if (op_takes_batch(op))
+        return batch_sizes(coverage);
     if (coverage->chosen)
         return g_array_copy((GArray *)(uintptr_t)coverage->chosen);
     GArray *sizes = sizes_parse("l1,l2,dram", &conditions->caches);

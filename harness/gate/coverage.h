@@ -5,7 +5,8 @@
 #include "measure/group.h"
 
 typedef struct {
-    const GArray *chosen; // the user's sizes, or NULL for the usual ones
+    const int64_t *chosen_columns; // or NULL
+    const GArray *chosen;          // the user's sizes, or NULL for the usual ones
     const Conditions *conditions;
     guint cpus; // that may be used
 } Coverage;

@@ -120,7 +120,7 @@ static void add_evidence(Duel *duel, const Group *group) {
     const size_t count = speedups_by_process(group, OLD, NEW, slowdowns);
     for (size_t i = 0; i < count; i++)
         g_array_append_vals(duel->changes, &(double){slowdowns[i] - 1}, 1);
-    const double time = median_ns_per_call(group, OLD) / (double)(group->n * group->rows);
+    const double time = median_ns_per_call(group, OLD) / (double)call_products(group);
     g_array_append_val(duel->times_before, time);
 }
 
@@ -192,7 +192,7 @@ static Change change_of(const Duel *duel) {
         median_interval(values_of(duel->changes), duel->changes->len, USUAL_RISK);
     const double before = median(values_of(duel->times_before), duel->times_before->len);
     return (Change){.kernel = duel->pair.name,
-                    .size = g_intern_string(duel->size.label),
+                    .size = size_title(&duel->size),
                     .detail = duel->changes->len ? duel->pair.detail
                                                  : g_intern_string("the CPUs were too busy"),
                     .before = before,

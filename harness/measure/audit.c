@@ -36,30 +36,38 @@ static void *fetch(const Runner *runner, const void *buffer, size_t offset, size
     return copy;
 }
 
-// A repack is right if its gemv makes the right sums of it.
+// A repack is right if its kernel makes the right sums of it.
 static float *fetch_sums(const Runner *runner, const Call *call) {
+    const size_t count = (size_t)(call->rows * call->columns);
     if (!runner->group->size.repacks)
-        return fetch(runner, call->output, 0, (size_t)call->rows * sizeof(float));
-    float *sums = g_new0(float, (size_t)call->rows);
-    kernel_call(&runner->kernel,
-                &(Call){call->n, call->rows, call->output, call->activations, sums}, 1);
-    return sums;
+        return fetch(runner, call->output, 0, count * sizeof(float));
+    Call product = *call;
+    product.input = call->output;
+    product.output = g_new0(float, count);
+    kernel_call(&runner->kernel, &product, 1);
+    return product.output;
 }
 
 static bool rows_are_right(const Runner *runner, const Call *call, ActivationSet set,
                            Failure *failure) {
-    const Layout *layout = group_layout(runner->group, runner->entrant.layout);
-    const Sum *sums = g_bytes_get_data(layout->sums[set], NULL);
-    const int64_t period = runner->group->pattern_weights / call->n;
+    const Group *group = runner->group;
+    const Sum *all_sums =
+        g_bytes_get_data(group_layout(group, runner->entrant.layout)->sums[set], NULL);
+    const int64_t period = group->pattern_weights / call->n;
     const int64_t origin =
         workload_origin(runner->workload, runner->entrant.layout, call) / call->n;
     g_autofree float *output = fetch_sums(runner, call);
-    for (int64_t row = 0, count; row < call->rows; row += count) {
-        const int64_t at = (origin + row) % period;
-        count = MIN(period - at, call->rows - row);
-        if (!sums_accept(sums + at, output + row, count, failure)) {
-            failure->index += row;
-            return false;
+    for (failure->column = 0; failure->column < call->columns; failure->column++) {
+        const Sum *sums = all_sums + failure->column % distinct_columns(group) * period;
+        for (int64_t row = 0, count; row < call->rows; row += count) {
+            const int64_t at = (origin + row) % period;
+            count = MIN(period - at, call->rows - row);
+            if (!sums_accept(&runner->kernel, sums + at, column_factor(group, failure->column),
+                             output + failure->column * call->stride + row, count, failure,
+                             &(bool){false})) {
+                failure->index += row;
+                return false;
+            }
         }
     }
     return true;
@@ -77,7 +85,8 @@ static bool weights_are_right(const Runner *runner, const Spot *spot, Failure *f
         g_autofree void *output =
             fetch(runner, spot->call.output, output_of(runner, first), output_of(runner, n));
         if (!op_of(kernel->op)
-                 ->accepts(kernel, &(Call){n, 1, input, NULL, output}, failure, &(bool){false})) {
+                 ->accepts(kernel, &(Call){n, 1, input, NULL, output, 1, 1}, failure,
+                           &(bool){false})) {
             failure->index += op_encodes(kernel->op) ? (int64_t)output_of(runner, first) : first;
             return false;
         }
@@ -97,14 +106,16 @@ static _Noreturn void accuse(const Runner *runner, const Failure *failure, const
     g_autofree char *rows =
         g_strdup_printf(" in each of %" G_GINT64_FORMAT " rows, on %d thread%s", group->rows,
                         group->threads, group->threads == 1 ? "" : "s");
+    g_autofree char *column = g_strdup_printf(", column %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT,
+                                              failure->column, group->columns);
     runner_accuse(runner,
-                  "%s %" G_GINT64_FORMAT ": expected %.9g, got %.9g\n%s"
+                  "%s %" G_GINT64_FORMAT "%s: expected %.9g, got %.9g\n%s"
                   "input: the timed call, of %" G_GINT64_FORMAT " weights%s",
                   op_multiplies(op) ? "row"
                   : op_encodes(op)  ? "byte"
                                     : "element",
-                  failure->index, failure->expected, failure->actual, reason, group->n,
-                  op_multiplies(op) ? rows : "");
+                  failure->index, op_takes_batch(op) ? column : "", failure->expected,
+                  failure->actual, reason, group->n, op_multiplies(op) ? rows : "");
 }
 
 Spot audit_poison(const Runner *runner, const Call *call) {
@@ -158,7 +169,8 @@ static void try_after_other_weights(const Runner *runner, const Spot *all, const
 
 static void try_after_other_activations(const Runner *runner, const Spot *all) {
     const pb_format *format = runner->kernel.format->activations;
-    const size_t block = (size_t)format->block_bytes;
+    const size_t block =
+        activation_bytes(runner->kernel.format, runner->kernel.op, format->block_weights);
     const size_t middle = (size_t)(all->call.n / format->block_weights / 2) * block;
     const uint8_t *other = g_bytes_get_data(runner->group->activations[TIMED_ACTIVATIONS], NULL);
     workload_use(runner->workload, SPARSE_ACTIVATIONS);
@@ -172,12 +184,17 @@ static void try_after_other_activations(const Runner *runner, const Spot *all) {
 void audit_thoroughly(const Runner *runner) {
     const Workload *workload = runner->workload;
     const Group *group = runner->group;
-    const Call first_slice = {group->n, group->rows, workload->inputs[runner->entrant.layout],
-                              workload->activations, workload->output};
+    const Call first_slice = {group->n,
+                              group->rows,
+                              workload->inputs[runner->entrant.layout],
+                              workload->activations,
+                              workload->output,
+                              group->columns,
+                              group->rows};
     const Spot all = whole(runner, &first_slice);
     const Spot middle = piece_around(runner, &first_slice, all.weights / 2);
     try_after_other_weights(runner, &all, &middle);
-    poison(runner, &middle);
+    poison(runner, group->columns > 1 ? &all : &middle);
     check_next_call(runner, &middle, TIMED_ACTIVATIONS);
     if (op_multiplies(group->like->op) && !group->size.repacks)
         try_after_other_activations(runner, &all);

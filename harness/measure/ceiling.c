@@ -45,7 +45,7 @@ void probe_call(Probe probe, const CeilingLoops *loops, const Kernel *like, cons
     const size_t in = (size_t)call->rows * input_bytes(like->format, like->op, call->n);
     const size_t out = (size_t)call->rows * output_bytes(like->format, like->op, call->n);
     if (probe == MULTIPLY) {
-        loops->multiply(call->n * call->rows * times);
+        loops->multiply(call->n * call->rows * call->columns * times);
         return;
     }
     while (times--) {

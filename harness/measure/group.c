@@ -6,6 +6,11 @@
 
 enum { SLICE_BYTES = 1 << 20, SLICE_PRODUCTS = 4 << 20, COPIES_BYTES = 1280 << 20 };
 
+size_t call_activation_bytes(const Group *group) {
+    return (size_t)group->columns *
+           activation_bytes(group->like->format, group->like->op, group->n);
+}
+
 size_t layout_bytes(const Group *group, int layout, int64_t weights) {
     const Layout *own = group_layout(group, layout);
     return own->repacked ? kernel_input_bytes(own->like, group->n, weights / group->n)
@@ -19,7 +24,8 @@ size_t slice_input_bytes(const Group *group) {
 
 size_t slice_output_bytes(const Group *group) {
     const Kernel *like = group->like;
-    size_t bytes = (size_t)group->rows * output_bytes(like->format, like->op, group->n);
+    size_t bytes =
+        (size_t)(group->rows * group->columns) * output_bytes(like->format, like->op, group->n);
     for (guint i = 0; group->size.repacks && i < group->entrants->len; i++)
         if (group_entrant(group, i)->kernel)
             bytes = MAX(bytes,
@@ -30,13 +36,11 @@ size_t slice_output_bytes(const Group *group) {
 size_t output_room(const Group *group) {
     if (group->gpu && probe_applies_on_device(COPY, group->like->op))
         return group->bytes + DEVICE_LINE;
-    return (size_t)group->output_slices * slice_output_bytes(group);
+    return (size_t)output_copies(group) * slice_output_bytes(group);
 }
 
 size_t group_memory(const Group *group) {
-    const Kernel *like = group->like;
-    size_t bytes = output_room(group) + activation_bytes(like->format, like->op, group->n) +
-                   2 * (size_t)PLACEMENT_SLACK;
+    size_t bytes = output_room(group) + call_activation_bytes(group) + 2 * (size_t)PLACEMENT_SLACK;
     for (int i = 0; i < (int)group->layouts->len; i++)
         bytes += (size_t)group->input_slices * layout_bytes(group, i, call_weights(group)) +
                  PLACEMENT_SLACK;
@@ -77,6 +81,7 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     const Size *size = &group->size;
     const int64_t unit = unit_weights(kernels, size, conditions);
     g_assert(unit > 0);
+    // A size counts one column, so that every batch meets the same weights.
     const size_t shared = activation_bytes(like->format, like->op, unit);
     const size_t unit_bytes =
         input_bytes(like->format, like->op, unit) +
@@ -104,7 +109,9 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
         (size_t)units * unit_bytes > 2 * conditions->caches.l2 * (size_t)group->threads) {
         const int64_t most =
             op_multiplies(like->op)
-                ? group->threads * MAX(SLICE_PRODUCTS / unit, 4 * (int64_t)group->tile_rows)
+                ? group->threads * MAX(SLICE_PRODUCTS / unit, op_takes_batch(like->op)
+                                                                  ? DEFAULT_BATCH_ROWS
+                                                                  : 4 * (int64_t)group->tile_rows)
                 : (int64_t)(SLICE_BYTES / unit_bytes);
         slices = (units + most - 1) / most;
         if (slices > 1)
@@ -156,6 +163,7 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
     *group =
         (Group){.size = *size,
                 .like = like,
+                .columns = MAX(size->columns, 1),
                 .threads = op_takes_matrix(op) && !like->device && !size->repacks ? threads : 1,
                 .gpu = like->device ? conditions->gpu : NULL,
                 .entrants = g_array_new(false, false, sizeof(Entrant)),
@@ -197,8 +205,10 @@ void group_free(void *pointer) {
         for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
             g_bytes_unref(layout->sums[set]);
     }
-    for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
+    for (ActivationSet set = 0; set < ACTIVATION_SETS; set++) {
         g_bytes_unref(group->activations[set]);
+        g_bytes_unref(group->quantised[set]);
+    }
     g_array_unref(group->entrants);
     g_array_unref(group->layouts);
     g_array_unref(group->samples);

@@ -5,15 +5,17 @@
 #include "measure/counters.h"
 #include "measure/size.h"
 
-enum { DEFAULT_ROW_WEIGHTS = 4096, PROCESSES = 9 };
+enum { DEFAULT_ROW_WEIGHTS = 4096, DEFAULT_BATCH_ROWS = 1024, PROCESSES = 9 };
 
 typedef struct {
     uint64_t seed;
     int pass;           // each has its own addresses and order, and all have the seed's values
     GHashTable *values; // that have been made, for other groups to share; may be NULL
     Caches caches;
-    const int *cpus; // one for each thread
-    int threads;     // of a gemv
+    const int *cpus;        // one for each thread
+    int threads;            // of a gemv or matmul
+    const int64_t *columns; // the batches of a matmul; 0 ends them
+    bool has_usual_sizes;   // the user chose none, so a matmul is timed on one shape instead
     int64_t row_weights;
     int offset;     // of each buffer from a cache line
     double seconds; // for each group
@@ -39,7 +41,7 @@ typedef struct {
     const Kernel *like;
     bool repacked;
     GBytes *stored, *pattern;      // before any repack, and after
-    GBytes *sums[ACTIVATION_SETS]; // of a product: the Sum of each row
+    GBytes *sums[ACTIVATION_SETS]; // of a product: the Sum of each row, for each distinct column
 } Layout;
 
 typedef struct {
@@ -57,11 +59,12 @@ typedef struct {
     int tile_rows;    // at whose multiples every kernel can be split
     GArray *entrants; // the baseline, the other kernels, then the probes
     GArray *layouts;
-    GBytes *activations[ACTIVATION_SETS];
+    GBytes *activations[ACTIVATION_SETS]; // as a kernel gets them
+    GBytes *quantised[ACTIVATION_SETS];   // the distinct columns among those
     int64_t pattern_weights;
     bool is_duel; // its kernels are all timed in one way, even if only one learns
 
-    int64_t n, rows; // of one call
+    int64_t n, rows, columns; // of one call
     // A working set beyond L2 is walked a slice at a call, so that samples stay short.
     int64_t input_slices, output_slices;
     int64_t weights; // of one pass over the working set
@@ -94,6 +97,20 @@ static inline int64_t call_weights(const Group *group) {
     return group->n * group->rows;
 }
 
+static inline int64_t call_products(const Group *group) {
+    return call_weights(group) * group->columns;
+}
+
+// A call of so many products takes milliseconds, and needs no warming up or repeating.
+static inline bool group_has_long_calls(const Group *group) {
+    return group->columns > 1 && call_products(group) >= 1 << 30;
+}
+
+// A batch's results go to one place, since a copy for each slice could be larger than the weights.
+static inline int64_t output_copies(const Group *group) {
+    return group->columns > 1 ? 1 : group->output_slices;
+}
+
 // Whether its working set is walked a slice at a call, and is meant to be found in the last cache.
 static inline bool group_is_in_last_cache(const Group *group, const Caches *caches) {
     return group->output_slices > 1 && group->bytes <= last_level_bytes(caches) / 2;
@@ -102,6 +119,7 @@ static inline bool group_is_in_last_cache(const Group *group, const Caches *cach
 // Whether a call of so many rows is one that the kernel takes, on the path that its name promises.
 bool kernel_takes_rows(const Kernel *kernel, int64_t rows);
 
+size_t call_activation_bytes(const Group *group);
 size_t layout_bytes(const Group *group, int layout, int64_t weights);
 size_t slice_input_bytes(const Group *group); // as stored
 size_t slice_output_bytes(const Group *group);

@@ -156,7 +156,7 @@ char *measure_drop_untimed(GPtrArray *groups) {
             continue;
         g_free(example);
         example = g_strdup_printf("%s %s at size %s", ranked_family(group->like),
-                                  pb_op_name(group->like->op), group->size.label);
+                                  pb_op_name(group->like->op), size_title(&group->size));
         g_ptr_array_remove_index(groups, i);
     }
     if (!example)

@@ -56,9 +56,28 @@ GPtrArray *with_baselines(const Catalog *catalog, GPtrArray *chosen, const char 
     return rivals;
 }
 
+// A scalar kernel would take minutes over a large batch. It is timed on one only if it was asked
+// for as the baseline, or has no rival.
+static GPtrArray *quick_enough(const GPtrArray *rivals, const Size *size, const char *baseline,
+                               const Conditions *conditions) {
+    Group *group = group_new(rivals, size, conditions);
+    GPtrArray *quick = g_ptr_array_new();
+    for (guint i = 0; i < rivals->len; i++) {
+        Kernel *kernel = rivals->pdata[i];
+        if (!group_has_long_calls(group) || strcmp(kernel->isa, "scalar") != 0 ||
+            kernel_answers_to(kernel, baseline))
+            g_ptr_array_add(quick, kernel);
+    }
+    if (quick->len == 0)
+        g_ptr_array_extend(quick, (GPtrArray *)(uintptr_t)rivals, NULL, NULL);
+    group_free(group);
+    return quick;
+}
+
 // `absentees` maps a size's label to their names.
-static void add_group(GPtrArray *groups, const GPtrArray *rivals, const Size *size,
+static void add_group(GPtrArray *groups, const GPtrArray *all_rivals, const Size *size,
                       const char *baseline, const Conditions *conditions, GTree *absentees) {
+    g_autoptr(GPtrArray) rivals = quick_enough(all_rivals, size, baseline, conditions);
     Group *group = group_new(rivals, size, conditions);
     bool has_baseline = group->entrants->len > 0;
     for (guint i = 0; i < rivals->len; i++) {
@@ -68,6 +87,8 @@ static void add_group(GPtrArray *groups, const GPtrArray *rivals, const Size *si
         const bool is_wanted = i == 0 && kernel_answers_to(kernel, baseline);
         has_baseline &= !is_wanted;
         const char *others = g_tree_lookup(absentees, size->label);
+        if (others && strstr(others, kernel->name))
+            continue; // at another count of columns
         g_tree_insert(absentees, g_strdup(size->label),
                       g_strconcat(others ? others : "", others ? ", " : "", kernel->name,
                                   is_wanted ? " (the baseline, and so its whole group)" : NULL,
@@ -90,6 +111,11 @@ static gboolean add_note(void *size, void *names, void *notes) {
     return false;
 }
 
+static GArray *sizes_of_batches(const GArray *sizes, const Conditions *conditions) {
+    g_autoptr(GArray) shape = sizes_of_shape(DEFAULT_BATCH_ROWS, conditions->row_weights);
+    return sizes_with_columns(conditions->has_usual_sizes ? shape : sizes, conditions->columns);
+}
+
 GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
                        const Conditions *conditions, GPtrArray *notes) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
@@ -102,8 +128,10 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
         for (; next < kernels->len && kernels_share_work(kernels->pdata[next], like); next++)
             g_ptr_array_insert(rivals, kernels->pdata[next] == chosen ? 0 : -1,
                                kernels->pdata[next]);
-        g_autoptr(GArray) on_gpu = like->device ? sizes_on_gpu(sizes, conditions->gpu) : NULL;
-        const GArray *own = on_gpu ? on_gpu : sizes;
+        g_autoptr(GArray) own = like->device ? sizes_on_gpu(sizes, conditions->gpu)
+                                : op_takes_batch(like->op)
+                                    ? sizes_of_batches(sizes, conditions)
+                                    : g_array_copy((GArray *)(uintptr_t)sizes);
         for (guint i = 0; i < own->len; i++) {
             const Size *size = &g_array_index(own, Size, i);
             if (!size->tensor || strcmp(size->tensor->format->family, like->format->family) == 0)

@@ -11,8 +11,11 @@
 enum { HANG_SECONDS = 30, FEWEST_WEIGHTS_A_SECOND = 1 << 24 };
 
 void runner_enter(const Runner *runner) {
-    watchdog_wind(HANG_SECONDS + (unsigned)(call_weights(runner->group) / FEWEST_WEIGHTS_A_SECOND));
+    watchdog_wind(HANG_SECONDS +
+                  (unsigned)(call_products(runner->group) / FEWEST_WEIGHTS_A_SECOND));
     runner->culprit->kernel = runner->entrant.kernel;
+    if (runner->kernel.use_threads)
+        runner->kernel.use_threads(runner->group->threads, runner->conditions->cpus);
 }
 
 void runner_leave(const Runner *runner) {
@@ -38,21 +41,19 @@ typedef void Step(const Runner *runner, const Call *call, int64_t times);
 
 // Each call ends at a barrier, as a layer of a model does.
 static void share_out(const Runner *runner, Step *step, const Call *call) {
-    const int64_t tile = runner->group->tile_rows, tiles = (call->rows + tile - 1) / tile;
-    const Kernel *like = group_layout(runner->group, runner->entrant.layout)->like;
+    const Group *group = runner->group;
+    const Kernel *like = group_layout(group, runner->entrant.layout)->like;
 #pragma omp parallel
-    {
-        const int64_t thread = omp_get_thread_num(), threads = runner->group->threads;
-        const int64_t first = MIN(tiles * thread / threads * tile, call->rows);
-        const int64_t end = MIN(tiles * (thread + 1) / threads * tile, call->rows);
-        const Call share = call_on_rows(like, call, first, end - first);
-        if (thread < threads)
-            step(runner, &share, 1);
+    if (omp_get_thread_num() < group->threads) {
+        const Call share = call_on_share(like, call,
+                                         pb_share_of(call->rows, call->columns, group->tile_rows,
+                                                     omp_get_thread_num(), group->threads));
+        step(runner, &share, 1);
     }
 }
 
 static void perform(const Runner *runner, Step *step, const Call *call, int64_t times) {
-    if (runner_threads(runner) == 1)
+    if (runner_threads(runner) == 1 || runner->kernel.use_threads)
         step(runner, call, times);
     else
         while (times--)
@@ -104,9 +105,14 @@ static void read_lines(const volatile uint8_t *buffer, size_t bytes) {
 static void read_buffers(const Runner *runner, const Call *call, int64_t once) {
     (void)once;
     const Group *group = runner->group;
-    read_lines(call->output, slice_output_bytes(group) / (size_t)group->rows * (size_t)call->rows);
+    for (int64_t c = 0; c < call->columns; c++)
+        read_lines((const uint8_t *)call->output + (size_t)(c * call->stride) * sizeof(float),
+                   slice_output_bytes(group) / (size_t)(group->rows * group->columns) *
+                       (size_t)call->rows);
     read_lines(call->input, layout_bytes(group, runner->entrant.layout, call->n * call->rows));
-    read_lines(call->activations, activation_bytes(group->like->format, group->like->op, call->n));
+    read_lines(call->activations,
+               (size_t)call->columns *
+                   activation_bytes(group->like->format, group->like->op, call->n));
 }
 
 void runner_touch(const Runner *runner, const Call *call) {

@@ -119,7 +119,7 @@ static void time_on_device(const Runner *runner, Sample *sample) {
 // would handicap the next. The group's fastest kernel ends that first.
 static void wake_vector_units(const Runner *runner) {
     static int64_t awake_at;
-    if (!runner->waker || runner->call_ns > long_sample_ns)
+    if (!runner->waker || fmax(runner->call_ns, runner->waker->call_ns) > long_sample_ns)
         return;
     if ((double)(clock_ns() - awake_at) > lull_ns) {
         runner_enter(runner->waker);
@@ -130,6 +130,11 @@ static void wake_vector_units(const Runner *runner) {
     awake_at = clock_ns();
 }
 
+static bool takes_long(const Runner *runner) {
+    return group_has_long_calls(runner->group) &&
+           (runner->entrant.kernel || runner->entrant.probe == MULTIPLY);
+}
+
 // Untimed calls bring back the entrant's code, tables and data. From DRAM they must also last until
 // the prefetchers have forgotten the entrant before, unless that is a twin.
 static void warm_up(const Runner *runner) {
@@ -138,6 +143,8 @@ static void warm_up(const Runner *runner) {
     const Caches *caches = &runner->conditions->caches;
     const bool uses_buffers =
         entrant->kernel || (entrant->probe != CLOCK && entrant->probe != MULTIPLY);
+    if (takes_long(runner))
+        return;
     if (group->output_slices == 1 || !uses_buffers) {
         runner_call_next(runner, runner->calls / 4 + 1);
     } else if (group_is_in_last_cache(group, caches)) {
@@ -178,6 +185,10 @@ bool sample_calibrate(Runner *runner) {
                          : runner->entrant.learns ? MOST_FRESH_CALLS
                                                   : INT64_MAX;
     runner->calls = 1;
+    if (takes_long(runner)) {
+        runner->call_ns = INFINITY;
+        return true;
+    }
     do {
         if (!sample_take(runner, &last))
             return false;
@@ -206,7 +217,8 @@ static double time_alone(const Runner *runner, bool on_new_values) {
 
 bool sample_shows_learning(const Runner *runner) {
     const Group *group = runner->group;
-    if (group->gpu || group->output_slices > 1 || call_weights(group) > group->pattern_weights / 2)
+    if (group->gpu || group->output_slices > 1 || group_has_long_calls(group) ||
+        call_weights(group) > group->pattern_weights / 2)
         return false;
     enum { MOST_TRIALS = 16, VOTES_FOR = 5, VOTES_AGAINST = 2 };
     int in_favour = 0, against = 0;

@@ -71,6 +71,12 @@ GArray *sizes_parse(const char *list, const Caches *caches) {
     return sizes;
 }
 
+const char *size_title(const Size *size) {
+    g_autofree char *title = g_strdup_printf("%s, %" G_GINT64_FORMAT " column%s", size->label,
+                                             size->columns, size->columns == 1 ? "" : "s");
+    return g_intern_string(size->columns ? title : size->label);
+}
+
 static Size size_of_shape(int64_t rows, int64_t row_weights) {
     Size size = {.rows = rows, .row_weights = row_weights};
     snprintf(size.label, sizeof size.label, "%" G_GINT64_FORMAT "x%" G_GINT64_FORMAT, rows,
@@ -81,6 +87,16 @@ static Size size_of_shape(int64_t rows, int64_t row_weights) {
 GArray *sizes_of_shape(int64_t rows, int64_t row_weights) {
     const Size size = size_of_shape(rows, row_weights);
     return g_array_append_val(g_array_new(false, false, sizeof(Size)), size);
+}
+
+GArray *sizes_with_columns(const GArray *sizes, const int64_t *columns) {
+    GArray *batches = g_array_new(false, false, sizeof(Size));
+    for (guint i = 0; i < sizes->len; i++) {
+        Size size = g_array_index(sizes, Size, i);
+        for (const int64_t *count = columns; (size.columns = *count); count++)
+            g_array_append_val(batches, size);
+    }
+    return batches;
 }
 
 static const char *family_of(const Tensor *tensor) {

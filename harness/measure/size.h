@@ -12,6 +12,7 @@ typedef struct {
     int64_t rows;         // if not 0, this many rows instead of `bytes`
     int64_t row_weights;  // if not 0, instead of the usual row
     const Tensor *tensor; // if not NULL, the source of the values
+    int64_t columns;      // of a batch; else 0
     int threads;          // if not 0, instead of the usual threads of a gemv
     bool named;           // after a cache level, so it may grow to fit one row
     bool repacks;         // a gemv's repack is timed, and not the gemv
@@ -28,7 +29,12 @@ size_t dram_bytes(const Caches *caches);
 GArray *sizes_on_gpu(const GArray *sizes, const pb_device_info *gpu);
 size_t gpu_dram_bytes(const pb_device_info *gpu);
 
+const char *size_title(const Size *size); // its label, and the columns of a batch; interned
+
 GArray *sizes_of_shape(int64_t rows, int64_t row_weights);
+
+// Each size with each count of columns; 0 ends the counts.
+GArray *sizes_with_columns(const GArray *sizes, const int64_t *columns);
 
 // For each family in a model: each of its shapes, or else the `wanted` sizes, with the values of
 // the first tensor that fits.

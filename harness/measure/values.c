@@ -79,22 +79,57 @@ static void thin_out(const pb_format *format, uint8_t *blocks, int count, Random
     }
 }
 
-static GBytes *make_activations(const Group *group, ActivationSet set, uint64_t seed) {
-    const pb_format *format = group->like->format->activations;
-    const size_t bytes = activation_bytes(group->like->format, group->like->op, group->n);
-    uint8_t *blocks = g_malloc(bytes);
-    Random random = random_new(seed, 3 + set);
-    if (bytes)
-        generate_blocks(&random, format, blocks, group->n);
-    if (bytes && set == SPARSE_ACTIVATIONS)
-        thin_out(format, blocks, (int)(group->n / format->block_weights), &random);
-    return g_bytes_new_take(blocks, bytes);
+int64_t distinct_columns(const Group *group) {
+    return MIN(group->columns, 3);
 }
 
-static GBytes *make_sums(const Group *group, const Layout *layout, ActivationSet set) {
-    const Call call = {group->n, group->pattern_weights / group->n,
-                       g_bytes_get_data(layout->stored, NULL),
-                       g_bytes_get_data(group->activations[set], NULL), NULL};
+float column_factor(const Group *group, int64_t column) {
+    const int64_t round = column / distinct_columns(group);
+    return ldexpf(round / 7 % 2 ? -1 : 1, (int)(round % 7));
+}
+
+// A kernel with its own quantiser needs plainer activations, so then every kernel gets those.
+static const Kernel *most_demanding(const Group *group) {
+    for (guint i = 0; i < group->entrants->len; i++)
+        if (group_entrant(group, i)->kernel && group_entrant(group, i)->kernel->has_own_quantiser)
+            return group_entrant(group, i)->kernel;
+    return group->like;
+}
+
+static GBytes *make_batch(const Group *group, uint8_t *blocks) {
+    const int64_t n = group->n, distinct = distinct_columns(group);
+    float *y = g_malloc(call_activation_bytes(group));
+    op_of(group->like->op)->to_floats(most_demanding(group), blocks, n, distinct, y);
+    for (int64_t c = distinct; c < group->columns; c++) {
+        const float factor = column_factor(group, c), *original = y + c % distinct * n;
+        for (int64_t i = 0; i < n; i++)
+            y[c * n + i] = original[i] * factor;
+    }
+    return g_bytes_new_take(y, call_activation_bytes(group));
+}
+
+static void make_activations(Group *group, ActivationSet set, uint64_t seed) {
+    const pb_format *format = group->like->format->activations;
+    const size_t column =
+        quantised_activation_bytes(group->like->format, group->like->op, group->n);
+    const size_t bytes = column * (size_t)distinct_columns(group);
+    uint8_t *blocks = g_malloc(bytes);
+    Random random = random_new(seed, 3 + set);
+    for (size_t at = 0; at < bytes; at += column) {
+        generate_blocks(&random, format, blocks + at, group->n);
+        if (set == SPARSE_ACTIVATIONS)
+            thin_out(format, blocks + at, (int)(group->n / format->block_weights), &random);
+    }
+    group->quantised[set] = g_bytes_new_take(blocks, bytes);
+    group->activations[set] = op_takes_batch(group->like->op) ? make_batch(group, blocks)
+                                                              : g_bytes_ref(group->quantised[set]);
+}
+
+static GBytes *make_sums(const Group *group, const Layout *layout, const uint8_t *column) {
+    const Call call = {.n = group->n,
+                       .rows = group->pattern_weights / group->n,
+                       .input = g_bytes_get_data(layout->stored, NULL),
+                       .activations = column};
     Sum *sums = g_new(Sum, (size_t)call.rows);
     oracle_sums(layout->like->format, &call, sums);
     return g_bytes_new_take(sums, (size_t)call.rows * sizeof *sums);
@@ -173,7 +208,7 @@ static bool prepare_repack(Group *group, int index, GHashTable *made) {
 
 static const Layout *prepare_inputs(Group *group, uint64_t seed, GHashTable *made) {
     for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
-        group->activations[set] = make_activations(group, set, seed);
+        make_activations(group, set, seed);
     for (int i = 0; i < (int)group->layouts->len; i++) {
         Layout *layout = group_layout(group, i);
         const Kernel *like = layout->like;
@@ -190,17 +225,27 @@ static const Layout *prepare_inputs(Group *group, uint64_t seed, GHashTable *mad
     return NULL;
 }
 
+// Groups that differ only in their size or their batch have the same columns, and share the work.
+static GBytes *sums_of(const Group *group, const Layout *layout, ActivationSet set,
+                       GHashTable *made) {
+    GByteArray *all = g_byte_array_new();
+    const size_t bytes = pb_packed_bytes(layout->like->format->activations, group->n);
+    const uint8_t *column = g_bytes_get_data(group->quantised[set], NULL);
+    for (int64_t c = 0; c < distinct_columns(group); c++, column += bytes) {
+        g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_MD5, column, bytes);
+        g_autoptr(GBytes) sums = ONCE(made, make_sums(group, layout, column), "sums %p %s",
+                                      (void *)layout->stored, digest);
+        g_byte_array_append(all, g_bytes_get_data(sums, NULL), (guint)g_bytes_get_size(sums));
+    }
+    return g_byte_array_free_to_bytes(all);
+}
+
 const Layout *values_prepare(Group *group, uint64_t seed, GHashTable *made) {
     group->pattern_weights = pattern_weights(group);
     const Layout *failed = prepare_inputs(group, seed, made);
-    for (int i = 0; !failed && op_multiplies(group->like->op) && i < (int)group->layouts->len;
-         i++) {
-        Layout *layout = group_layout(group, i);
+    for (int i = 0; !failed && op_multiplies(group->like->op) && i < (int)group->layouts->len; i++)
         for (ActivationSet set = 0; set < ACTIVATION_SETS; set++)
-            layout->sums[set] =
-                ONCE(made, make_sums(group, layout, set), "sums %p %" G_GINT64_FORMAT " %d",
-                     (void *)layout->stored, group->n, set);
-    }
+            group_layout(group, i)->sums[set] = sums_of(group, group_layout(group, i), set, made);
     return failed;
 }
 

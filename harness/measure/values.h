@@ -15,3 +15,8 @@ GHashTable *values_made_new(void);
 
 // Just one call's worth, with no sums, for a caller that neither times nor checks.
 void values_prepare_one_call(Group *group);
+
+// A reference for every column of a large batch would take minutes. So only the first few are
+// distinct, and column c is column c % distinct_columns times column_factor(c).
+int64_t distinct_columns(const Group *group);
+float column_factor(const Group *group, int64_t column);

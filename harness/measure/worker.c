@@ -213,7 +213,8 @@ static Contest contest_new(Worker *worker, int index) {
 }
 
 static ShimBenchmark benchmark_of(Contest *contest) {
-    const int repetitions = contest->group->output_slices == 1 ? 2 : 1;
+    const int repetitions =
+        contest->group->output_slices == 1 && !group_has_long_calls(contest->group) ? 2 : 1;
     // Google Benchmark overshoots its minimum by 40%, after shorter batches that find the count.
     const double seconds =
         contest->worker->job->conditions->seconds / (double)PROCESSES / (1.4 * repetitions + 0.5);

@@ -89,12 +89,14 @@ Workload workload_place(const Group *group, uint8_t *arena, int offset, Random *
 Call workload_peek(const Workload *workload, int layout, int64_t skipped) {
     const Group *group = workload->group;
     const size_t in = (size_t)((workload->input_cursors[layout] + skipped) % group->input_slices);
-    const size_t out = (size_t)((workload->output_cursor + skipped) % group->output_slices);
+    const size_t out = (size_t)((workload->output_cursor + skipped) % output_copies(group));
     return (Call){.n = group->n,
                   .rows = group->rows,
                   .input = workload->inputs[layout] + in * slice_bytes(group, layout),
                   .activations = workload->activations,
-                  .output = workload->output + out * slice_output_bytes(group)};
+                  .output = workload->output + out * slice_output_bytes(group),
+                  .columns = group->columns,
+                  .stride = group->rows};
 }
 
 Call workload_next(Workload *workload, int layout) {

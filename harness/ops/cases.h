@@ -6,3 +6,4 @@
 void try_decoding_cases(Suite *suite); // unpack and dequant
 void try_encoding_cases(Suite *suite); // pack and quantize
 void try_product_cases(Suite *suite);  // dot and gemv
+void try_batch_cases(Suite *suite);    // matmul: those, and batches

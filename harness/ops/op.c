@@ -1,11 +1,12 @@
 #include "ops/op.h"
 
-extern const Op pack_op, unpack_op, quantize_op, dequant_op, dot_op, gemv_op;
+extern const Op pack_op, unpack_op, quantize_op, dequant_op, dot_op, gemv_op, matmul_op;
 
 const Op *op_of(pb_op op) {
     static const Op *const ops[PB_OP_COUNT] = {
         [PB_PACK] = &pack_op,       [PB_UNPACK] = &unpack_op, [PB_QUANTIZE] = &quantize_op,
-        [PB_DEQUANT] = &dequant_op, [PB_DOT] = &dot_op,       [PB_GEMV] = &gemv_op};
+        [PB_DEQUANT] = &dequant_op, [PB_DOT] = &dot_op,       [PB_GEMV] = &gemv_op,
+        [PB_MATMUL] = &matmul_op};
     return ops[op];
 }
 
@@ -28,6 +29,11 @@ size_t output_bytes(const pb_format *format, pb_op op, int64_t n) {
 }
 
 size_t activation_bytes(const pb_format *format, pb_op op, int64_t n) {
+    return op_takes_batch(op) ? contents_bytes(format, FLOATS, n)
+                              : quantised_activation_bytes(format, op, n);
+}
+
+size_t quantised_activation_bytes(const pb_format *format, pb_op op, int64_t n) {
     return op_multiplies(op) ? pb_packed_bytes(format->activations, n) : 0;
 }
 

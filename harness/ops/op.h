@@ -15,6 +15,8 @@ typedef struct {
     int64_t n, rows;
     const void *input, *activations;
     void *output;
+    int64_t columns; // of activations and of results: 1, unless the op takes a batch
+    int64_t stride;  // from one column's results to the next, in a batch
 } Call;
 
 // What a buffer holds for a row: a byte or a float for each weight, blocks, or one float.
@@ -28,6 +30,7 @@ typedef struct {
     // Shape
     Contents input, output;
     bool takes_matrix; // one call takes many rows, which may be repacked and shared among threads
+    bool takes_batch;  // and many columns of activations, as floats
     bool (*suits)(const pb_format *format);
 
     // Call. This is also the timed loop, so all that can be decided is decided outside it.
@@ -36,9 +39,13 @@ typedef struct {
 
     // Cases
     void (*try_cases)(Suite *suite);
+    // Cases write one column of quantised activations. For a batch, `widen` adds the other columns,
+    // and `to_floats` writes floats that quantise to all of them, changing them if it must.
+    void (*widen)(Suite *suite);
+    void (*to_floats)(const Kernel *kernel, uint8_t *blocks, int64_t n, int64_t columns, float *y);
 
-    // Oracle. The call's input is as stored, and none of its buffers has more than TRIAL_BYTES. At
-    // the first wrong element, it fills `failure` and returns false.
+    // Oracle. The call's input is as stored, its activations are quantised, and none of its buffers
+    // has more than TRIAL_BYTES. At the first wrong element, it fills `failure` and returns false.
     bool (*accepts)(const Kernel *kernel, const Call *call, Failure *failure, bool *deviated);
     void (*simplify)(Shrinker *shrinker); // the values of a wrong trial; may be NULL
     void (*describe)(FILE *out, const Kernel *kernel, const Trial *trial, const Failure *failure);
@@ -57,6 +64,10 @@ static inline bool op_takes_matrix(pb_op op) {
     return op_of(op)->takes_matrix;
 }
 
+static inline bool op_takes_batch(pb_op op) {
+    return op_of(op)->takes_batch;
+}
+
 static inline bool op_encodes(pb_op op) {
     return op_of(op)->output == BLOCKS;
 }
@@ -67,10 +78,11 @@ static inline bool op_expands(pb_op op) {
 
 int contents_alignment(const pb_format *format, Contents contents);
 
-// Bytes for one row of n weights.
+// Bytes for one row or column of n weights.
 size_t input_bytes(const pb_format *format, pb_op op, int64_t n);
 size_t output_bytes(const pb_format *format, pb_op op, int64_t n);
-size_t activation_bytes(const pb_format *format, pb_op op, int64_t n);
+size_t activation_bytes(const pb_format *format, pb_op op, int64_t n); // as a kernel gets them
+size_t quantised_activation_bytes(const pb_format *format, pb_op op, int64_t n);
 
 // What n is a multiple of.
 int length_step(const pb_format *format, pb_op op);

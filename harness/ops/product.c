@@ -1,4 +1,6 @@
 // The ops dot and gemv: rows of weights times one row of quantised activations.
+#include "ops/product.h"
+
 #include "ops/cases.h"
 #include "ops/sums.h"
 #include "verify/describe.h"
@@ -26,15 +28,27 @@ static void call_gemv(const Kernel *kernel, const Call *call, int64_t times) {
             function(c.n, c.rows, c.output, c.input, c.activations);
 }
 
-static bool accepts(const Kernel *kernel, const Call *call, Failure *failure, bool *deviated) {
-    (void)deviated;
+// Equal columns share their reference, which makes a copy a cheap way to widen a case.
+bool product_accepts(const Kernel *kernel, const Call *call, Failure *failure, bool *deviated) {
     static Sum sums[TRIAL_BYTES / sizeof(Sum)]; // no block is smaller than a Sum
-    oracle_sums(kernel->format, call, sums);
-    return sums_accept(sums, call->output, call->rows, failure);
+    const size_t bytes = pb_packed_bytes(kernel->format->activations, call->n);
+    Call column = *call;
+    for (int64_t c = 0; c < call->columns; c++) {
+        const uint8_t *own = (const uint8_t *)call->activations + (size_t)c * bytes;
+        column.activations = own;
+        if (c == 0 || memcmp(own, own - bytes, bytes) != 0)
+            oracle_sums(kernel->format, &column, sums);
+        if (!sums_accept(kernel, sums, 1, (float *)call->output + c * call->stride, call->rows,
+                         failure, deviated)) {
+            failure->column = c;
+            return false;
+        }
+    }
+    return true;
 }
 
 static int64_t count_weights(const Sandbox *sandbox) {
-    return sandbox->trial.n;
+    return sandbox->trial.n * sandbox->trial.columns;
 }
 
 static bool zero_activations(Sandbox *sandbox, int64_t first, int64_t count) {
@@ -56,21 +70,23 @@ static bool zero_activations(Sandbox *sandbox, int64_t first, int64_t count) {
     return changed;
 }
 
-static void simplify(Shrinker *shrinker) {
+void product_simplify(Shrinker *shrinker) {
     Sandbox *sandbox = shrinker->sandbox;
     simplify_scales(shrinker);
     set_scales_to_one(sandbox->kernel->format->activations, sandbox->trial.activations,
-                      sandbox->trial.n);
+                      count_weights(sandbox));
     still_fails(shrinker);
     minimise(shrinker, (Part){count_weights, zero_activations});
     minimise_blocks(shrinker);
 }
 
-static void describe(FILE *out, const Kernel *kernel, const Trial *trial, const Failure *failure) {
+void product_describe(FILE *out, const Kernel *kernel, const Trial *trial, const Failure *failure) {
     enum { SHOWN = 4 };
     const pb_format *format = kernel->format;
-    fprintf(out, "row %" PRId64 ": expected %.9g, got %.9g", failure->index, failure->expected,
-            failure->actual);
+    fprintf(out, "row %" PRId64, failure->index);
+    if (op_takes_batch(kernel->op))
+        fprintf(out, ", column %" PRId64, failure->column);
+    fprintf(out, ": expected %.9g, got %.9g", failure->expected, failure->actual);
     fprintf(out, failure->tolerance > 0 ? " (rounding allows %.2g)\n" : " (must be exact)\n",
             failure->tolerance);
     const pb_format *activations = format->activations;
@@ -79,8 +95,9 @@ static void describe(FILE *out, const Kernel *kernel, const Trial *trial, const 
     pb_decoder decoder = {.format = activations};
     int64_t terms = 0;
     for (int64_t i = 0; i < trial->n; i++) {
-        const uint8_t *stored =
-            trial->activations + i / activations->block_weights * activations->block_bytes;
+        const uint8_t *stored = trial->activations + (failure->column * trial->n + i) /
+                                                         activations->block_weights *
+                                                         activations->block_bytes;
         const int8_t value = pb_decode_next(&decoder, stored)[i % activations->block_weights];
         if (value == 0 || terms++ >= SHOWN)
             continue;
@@ -96,28 +113,28 @@ static void describe(FILE *out, const Kernel *kernel, const Trial *trial, const 
         print_block(out, "block bytes:", format, first_block);
 }
 
-static bool has_activations(const pb_format *format) {
+bool format_has_activations(const pb_format *format) {
     return format->activations;
 }
 
 const Op dot_op = {.input = BLOCKS,
                    .output = SUMS,
-                   .suits = has_activations,
+                   .suits = format_has_activations,
                    .call = call_dot,
                    .try_cases = try_product_cases,
-                   .accepts = accepts,
-                   .simplify = simplify,
-                   .describe = describe,
+                   .accepts = product_accepts,
+                   .simplify = product_simplify,
+                   .describe = product_describe,
                    .probes = 1 << READ | 1 << MULTIPLY};
 
 const Op gemv_op = {.input = BLOCKS,
                     .output = SUMS,
                     .takes_matrix = true,
-                    .suits = has_activations,
+                    .suits = format_has_activations,
                     .call = call_gemv,
                     .try_cases = try_product_cases,
-                    .accepts = accepts,
-                    .simplify = simplify,
-                    .describe = describe,
+                    .accepts = product_accepts,
+                    .simplify = product_simplify,
+                    .describe = product_describe,
                     .probes = 1 << READ | 1 << MULTIPLY,
                     .device_probes = 1 << READ};

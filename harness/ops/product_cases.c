@@ -1,5 +1,5 @@
-// Inputs for dot and gemv. Most are built to sum exactly, so that one wrong weight is enough to
-// fail; the rest have few terms, which keeps the rounding bound tight.
+// Inputs for dot, gemv and matmul. Most are built to sum exactly, so that one wrong weight is
+// enough to fail; the rest have few terms, which keeps the rounding bound tight.
 #include "ops/cases.h"
 
 #include <limits.h>
@@ -282,4 +282,48 @@ void try_product_cases(Suite *suite) {
     try_long_rows(suite);
     if (suite->sandbox->kernel->device)
         try_many_rows(suite);
+}
+
+// Each column has its own values, and its own power of two times the first's scales.
+static void submit_batch(Suite *suite, int64_t columns, void (*fill_activations)(Suite *)) {
+    const pb_format *format = suite->format->activations;
+    const int64_t blocks = activation_blocks(suite);
+    static float scales[LONGEST_ROW / 32];
+    fill_random_codes(suite);
+    fill_cancelling_scales(suite);
+    for (int64_t i = 0; i < blocks; i++)
+        scales[i] = pb_get_scale(format, activation_block(suite, i));
+    for (int64_t c = columns - 1; c >= 0; c--) {
+        fill_activations(suite);
+        for (int64_t i = 0; i < blocks; i++)
+            set_activation_scale(suite, i, ldexpf(scales[i], (int)(c % 5)));
+        memmove(activation_block(suite, c * blocks), activation_block(suite, 0),
+                (size_t)(blocks * format->block_bytes));
+    }
+    suite->columns = (int)columns;
+    submit(suite);
+    submit(suite);
+}
+
+static void try_distinct_columns(Suite *suite) {
+    suite->distinct_columns = true;
+    for (int64_t columns = 1; columns <= 35; columns++) {
+        begin_case(suite, "every column count", weights_in(suite, 1 + columns % 3),
+                   usual_rows(suite) + columns % 2 * suite->tile_rows);
+        submit_batch(suite, columns, fill_exact_activations);
+    }
+    // More than a kernel's scratch can hold at once, across or along.
+    const int64_t shapes[][2] = {{256, 1031}, {4352, 259}, {14336, 75}, {LONGEST_ROW, 19}};
+    for (int i = 0; i < 4; i++) {
+        begin_case(suite, "a large batch", shapes[i][0], suite->tile_rows + 1);
+        submit_batch(suite, shapes[i][1], i ? fill_lone_activations : fill_exact_activations);
+    }
+    suite->distinct_columns = false;
+}
+
+void try_batch_cases(Suite *suite) {
+    try_product_cases(suite);
+    try_distinct_columns(suite);
+    suite->columns = 8 + 4 + 2 + 1; // for the cases that every op gets, too
+    try_extreme_sums(suite);
 }

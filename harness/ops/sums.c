@@ -124,11 +124,15 @@ void oracle_sums(const pb_format *format, const Call *call, Sum *sums) {
     }
 }
 
-bool sums_accept(const Sum *sums, const float *output, int64_t rows, Failure *failure) {
+bool sums_accept(const Kernel *kernel, const Sum *sums, double factor, const float *output,
+                 int64_t rows, Failure *failure, bool *deviated) {
+    (void)kernel, (void)deviated;
     for (int64_t r = 0; r < rows; r++) {
-        failure->tolerance = sums[r].tolerance;
-        if (!(fabs(output[r] - sums[r].value) <= sums[r].tolerance))
-            return wrong_value(failure, r, sums[r].value, output[r]);
+        const double tolerance = fabs(factor) * sums[r].tolerance;
+        if (!(fabs(output[r] - factor * sums[r].value) <= tolerance)) {
+            failure->tolerance = tolerance;
+            return wrong_value(failure, r, factor * sums[r].value, output[r]);
+        }
     }
     return true;
 }

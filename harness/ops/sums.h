@@ -9,7 +9,9 @@ typedef struct {
 
 // In two steps, so that many outputs can be held against one reference.
 void oracle_sums(const pb_format *format, const Call *call, Sum *sums); // one for each row
-bool sums_accept(const Sum *sums, const float *output, int64_t rows, Failure *failure);
+// Whether the output is the sums times `factor`, a power of two of either sign.
+bool sums_accept(const Kernel *kernel, const Sum *sums, double factor, const float *output,
+                 int64_t rows, Failure *failure, bool *deviated);
 
 // The largest activation with which any row of n weights must still sum exactly.
 int exact_activation_limit(const pb_format *format, int64_t n);

@@ -38,6 +38,7 @@ static const Column fixed[] = {
     OPTIONAL(repack_ns_per_weight),
     OPTIONAL(loop),
     OPTIONAL(values),
+    OPTIONAL(columns),
     OPTIONAL(caveat),
 };
 

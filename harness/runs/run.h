@@ -16,7 +16,7 @@ typedef struct {
     const char *caveat; // what a reader must know about this row's baseline, or NULL
     const char *loop;   // SCALAR_LOOP for an outside kernel that is one, or NULL
     const char *values; // "fresh" if each timed call had new ones, or NULL
-    int64_t bytes, weights, threads, row_weights, rounds;
+    int64_t bytes, weights, threads, row_weights, columns, rounds;
     int64_t rank; // kernels that tie have the same
     double ns_per_call, gweights_per_s, gb_per_s, speedup, speedup_lo, speedup_hi;
     double cycles_per_weight, instructions_per_weight, estimated_cycles_per_weight;

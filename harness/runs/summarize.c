@@ -22,7 +22,7 @@ static Limits limits_of(const Group *group) {
         const Entrant *entrant = group_entrant(group, i);
         if (entrant->kernel)
             continue;
-        const int64_t work = entrant->probe == CLOCK ? CLOCK_CYCLES : group->n * group->rows;
+        const int64_t work = entrant->probe == CLOCK ? CLOCK_CYCLES : call_products(group);
         limits.rates[entrant->probe] = (double)work / median_ns_per_call(group, i);
         limits.entrants[entrant->probe] = i;
     }
@@ -40,7 +40,7 @@ static Limits limits_of(const Group *group) {
 static double count_per_weight(const Group *group, guint index, int event) {
     return group->threads > 1
                ? NAN
-               : median_count_per_call(group, index, event) / (double)(group->n * group->rows);
+               : median_count_per_call(group, index, event) / (double)call_products(group);
 }
 
 static const char *caveat_of(const Group *group, const Kernel *kernel, const Limits *limits) {
@@ -62,7 +62,8 @@ static const char *caveat_of(const Group *group, const Kernel *kernel, const Lim
 
 static Row row_of(const Group *group, guint index, const Limits *limits, const Counters *counters) {
     const Kernel *kernel = group_entrant(group, index)->kernel;
-    const double rate = (double)(group->n * group->rows) / median_ns_per_call(group, index);
+    const double rate = (double)call_products(group) / median_ns_per_call(group, index);
+    const double products = (double)(group->weights * group->columns);
     const Estimate speedup = paired_speedup(group, index, 0);
     const bool bounded = !isnan(limits->rates[limits->ceiling]);
     Row row = {
@@ -82,10 +83,11 @@ static Row row_of(const Group *group, guint index, const Limits *limits, const C
         .weights = group->weights,
         .threads = group->threads,
         .row_weights = op_multiplies(kernel->op) ? group->n : 0,
+        .columns = group->columns,
         .rounds = group->samples->len / group->entrants->len,
-        .ns_per_call = (double)group->weights / rate,
+        .ns_per_call = products / rate,
         .gweights_per_s = rate,
-        .gb_per_s = rate * (double)group->bytes / (double)group->weights,
+        .gb_per_s = rate * (double)group->bytes / products,
         .speedup = speedup.value,
         .speedup_lo = speedup.low,
         .speedup_hi = speedup.high,
@@ -161,7 +163,7 @@ static void add_sample(Table *table, const Group *group, const Sample *sample, i
                      probe_name(entrant->probe));
     table_text(table, group->size.label);
     const int64_t work =
-        !entrant->kernel && entrant->probe == CLOCK ? CLOCK_CYCLES : group->n * group->rows;
+        !entrant->kernel && entrant->probe == CLOCK ? CLOCK_CYCLES : call_products(group);
     const int64_t integers[] = {sample->process, sample->round, sample->position,
                                 sample->calls * work, (int64_t)sample->ns};
     for (size_t i = 0; i < G_N_ELEMENTS(integers); i++)

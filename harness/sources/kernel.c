@@ -45,11 +45,15 @@ int kernel_split_rows(const Kernel *kernel) {
     return kernel->tile_rows > PB_TILE_ROWS ? kernel->tile_rows : PB_TILE_ROWS;
 }
 
-Call call_on_rows(const Kernel *kernel, const Call *call, int64_t first, int64_t rows) {
+Call call_on_share(const Kernel *kernel, const Call *call, pb_share share) {
     Call part = *call;
-    part.rows = rows;
-    part.input = (const char *)call->input + kernel_input_bytes(kernel, call->n, first);
-    part.output = (float *)call->output + first;
+    part.rows = share.rows;
+    part.columns = share.columns;
+    part.input = (const char *)call->input + kernel_input_bytes(kernel, call->n, share.first_row);
+    part.activations =
+        (const char *)call->activations +
+        (size_t)share.first_column * activation_bytes(kernel->format, kernel->op, call->n);
+    part.output = (float *)call->output + share.first_column * call->stride + share.first_row;
     return part;
 }
 

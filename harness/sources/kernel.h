@@ -32,6 +32,9 @@ struct Kernel {
     bool relocatable;                     // a fresh copy of its library needs no setting up
     bool is_scalar_peer;                  // an outside kernel whose loop is scalar
     int row_multiple;                     // a gemv that takes only such row counts; else 1
+    bool has_own_quantiser; // a matmul that may quantise activations to another 8-bit format
+    // If not NULL, the kernel shares out its own work, among as many threads as it was last told.
+    void (*use_threads)(int threads, const int *cpus);
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
     // Both NULL on the CPU. A kernel on a GPU has no `function`, and is not for kernel_call.
@@ -49,8 +52,8 @@ bool kernels_share_work(const Kernel *a, const Kernel *b); // same family, op an
 size_t kernel_input_bytes(const Kernel *kernel, int64_t n, int64_t rows);
 int kernel_split_rows(const Kernel *kernel); // its tile, or the usual one if that is larger
 
-// The part of a product that starts at row `first`, which is a multiple of the kernel's tile.
-Call call_on_rows(const Kernel *kernel, const Call *call, int64_t first, int64_t rows);
+// A part of a product. Its first row is a multiple of the kernel's tile.
+Call call_on_share(const Kernel *kernel, const Call *call, pb_share share);
 
 // A repack may write at most this many times the stored bytes.
 enum { MOST_GROWTH = 2 };

@@ -26,7 +26,7 @@ static void assert_kernels_give(const pb_format *format, pb_op op, Call call, co
         if (kernel->repack)
             kernel->repack(call.n, 1, call.input, repacked);
         const void *input = kernel->repack ? repacked : call.input;
-        kernel_call(kernel, &(Call){call.n, 1, input, call.activations, output}, 1);
+        kernel_call(kernel, &(Call){call.n, 1, input, call.activations, output, 1, 1}, 1);
         if (op_multiplies(op) ? *(float *)output != *(const float *)wanted
                               : memcmp(output, wanted, bytes) != 0)
             fail_msg("%s gives something else", kernel->name);

@@ -16,7 +16,7 @@ static Kernel honest;
 static Behaviour *behave;
 
 static void as_unpack(const void *in, void *out, int64_t n) {
-    behave(&(Call){n, 1, in, NULL, out});
+    behave(&(Call){n, 1, in, NULL, out, 1, 1});
 }
 
 static void as_quantize(const float *x, void *y, int64_t n) {
@@ -28,7 +28,7 @@ static void as_dequant(const void *x, float *y, int64_t n) {
 }
 
 static void as_gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
-    behave(&(Call){n, rows, x, y, s});
+    behave(&(Call){n, rows, x, y, s, 1, rows});
 }
 
 static void as_dot(int n, float *s, size_t bs, const void *x, size_t bx, const void *y, size_t by,

@@ -23,11 +23,14 @@ void begin_case(Suite *suite, const char *name, int64_t n, int64_t rows) {
     snprintf(suite->trial->name, sizeof suite->trial->name, "%s", name);
     suite->trial->n = n;
     suite->trial->rows = rows;
+    suite->trial->columns = 1;
 }
 
 // Each poison meets both placements. As floats they are NaN, zero and two ordinary numbers.
 const uint8_t *submit_as_placed(Suite *suite) {
     static const uint8_t poisons[] = {0xff, 0xa5, 0x00, 0x5a, 0x01};
+    if (op_of(suite->op)->widen)
+        op_of(suite->op)->widen(suite);
     suite->trial->poison = poisons[suite->submitted % 5];
     suite->trial->split = suite->submitted++ % 3 == 0;
     return sandbox_try(suite->sandbox);
@@ -50,7 +53,9 @@ void submit_every_length(Suite *suite, int64_t step) {
 
 static int alignment_of(const Suite *suite, Buffer buffer) {
     if (buffer == ACTIVATIONS)
-        return op_multiplies(suite->op) ? suite->format->activations->alignment : 1;
+        return op_takes_batch(suite->op)  ? (int)sizeof(float)
+               : op_multiplies(suite->op) ? suite->format->activations->alignment
+                                          : 1;
     const Op *op = op_of(suite->op);
     return contents_alignment(suite->format, buffer == OUTPUT ? op->output : op->input);
 }

@@ -10,7 +10,9 @@ struct Suite {
     const pb_format *format;
     pb_op op;
     bool takes_matrix;
-    int tile_rows; // the kernel's, or the usual tile if that is larger
+    int tile_rows;         // the kernel's, or the usual tile if that is larger
+    int columns;           // of a batch, or 0 for several counts in turn
+    bool distinct_columns; // the case has filled every column, and not just the first
     uint64_t seed;
     Random random;
     int submitted;

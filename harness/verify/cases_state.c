@@ -34,7 +34,7 @@ static void try_small_changes(Suite *suite) {
     change_blocks(suite, trial->input, trial_bytes(kernel, trial, INPUT),
                   input_bytes(format, suite->op, format->block_weights));
     if (op_multiplies(suite->op))
-        change_blocks(suite, trial->activations, trial_bytes(kernel, trial, ACTIVATIONS),
+        change_blocks(suite, trial->activations, trial_column_bytes(kernel, trial),
                       (size_t)format->activations->block_bytes);
     const Output output = sandbox_output(suite->sandbox, OUTPUT);
     for (ptrdiff_t part = 0; part <= 2; part++) {

@@ -73,6 +73,8 @@ static void describe_input(FILE *out, const Kernel *kernel, const Trial *trial) 
     fprintf(out, "input: %s; %" PRId64 " weight%s", trial->name, trial->n, plural(trial->n));
     if (trial->rows != 1)
         fprintf(out, " in each of %" PRId64 " rows", trial->rows);
+    if (op_takes_batch(kernel->op))
+        fprintf(out, ", times %" PRId64 " column%s", trial->columns, plural(trial->columns));
     if (trial->placement[INPUT] <= AT_START) {
         fprintf(out, "; buffers %s a guard page\n",
                 trial->placement[INPUT] == AT_END ? "end at" : "start after");

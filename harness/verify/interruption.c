@@ -35,20 +35,28 @@ static void set_all_access(bool open) {
         set_access(b, view_of(b), locked->buffers[b].bytes, open);
 }
 
-static Call make_rival_call(const Kernel *kernel, int64_t n, int64_t rows) {
+static Call make_rival_call(const Kernel *kernel, int64_t n, int64_t rows, int64_t columns) {
     static _Alignas(8) uint8_t buffers[BUFFER_COUNT][TRIAL_BYTES];
     Random random = random_new(0, 4);
     generate_input(&random, kernel->format, kernel->op, buffers[INPUT], n * rows);
-    if (op_multiplies(kernel->op))
+    if (op_takes_batch(kernel->op))
+        generate_floats(&random, (float *)buffers[ACTIVATIONS], n * columns, 1);
+    else if (op_multiplies(kernel->op))
         generate_blocks(&random, kernel->format->activations, buffers[ACTIVATIONS], n);
     if (kernel->repack)
         kernel->repack(n, rows, buffers[INPUT], buffers[REPACKED]);
-    return (Call){n, rows, buffers[kernel->repack ? REPACKED : INPUT], buffers[ACTIVATIONS],
-                  buffers[OUTPUT]};
+    return (Call){n,
+                  rows,
+                  buffers[kernel->repack ? REPACKED : INPUT],
+                  buffers[ACTIVATIONS],
+                  buffers[OUTPUT],
+                  columns,
+                  rows};
 }
 
 void interruption_begin(const Sandbox *sandbox) {
-    rival_call = make_rival_call(sandbox->kernel, sandbox->trial.n, sandbox->trial.rows);
+    rival_call = make_rival_call(sandbox->kernel, sandbox->trial.n, sandbox->trial.rows,
+                                 sandbox->trial.columns);
     locked = sandbox;
     last_fault = NULL;
     set_all_access(false);

@@ -106,6 +106,18 @@ static const uint8_t *lend_input(Sandbox *sandbox, Buffer buffer, const uint8_t 
     return sandbox->buffers[buffer].read_only + start;
 }
 
+static const uint8_t *lend_activations(Sandbox *sandbox) {
+    Trial *trial = &sandbox->trial;
+    const Op *op = op_of(sandbox->kernel->op);
+    if (!op->to_floats)
+        return lend_input(sandbox, ACTIVATIONS, trial->activations);
+    const Guarded *buffer = &sandbox->buffers[ACTIVATIONS];
+    const size_t start = place(sandbox, ACTIVATIONS);
+    op->to_floats(sandbox->kernel, trial->activations, trial->n, trial->columns,
+                  (float *)(buffer->writable + start));
+    return buffer->read_only + start;
+}
+
 Output sandbox_output(const Sandbox *sandbox, Buffer buffer) {
     uint8_t *base = sandbox->buffers[buffer].writable;
     const size_t start = sandbox->starts[buffer];
@@ -159,7 +171,8 @@ static void call_kernel(Sandbox *sandbox, Call call) {
     const Kernel *kernel = sandbox->kernel;
     const int tile = kernel->tile_rows;
     if (sandbox->trial.split && op_takes_matrix(kernel->op) && call.rows > tile) {
-        const Call rest = call_on_rows(kernel, &call, tile, call.rows - tile);
+        const Call rest =
+            call_on_share(kernel, &call, (pb_share){tile, call.rows - tile, 0, call.columns});
         call.rows = tile;
         call_once(sandbox, &rest);
     }
@@ -175,7 +188,9 @@ const uint8_t *sandbox_try(Sandbox *sandbox) {
     Call call = {.n = trial->n,
                  .rows = trial->rows,
                  .input = lend_input(sandbox, INPUT, trial->input),
-                 .activations = lend_input(sandbox, ACTIVATIONS, trial->activations)};
+                 .activations = lend_activations(sandbox),
+                 .columns = trial->columns,
+                 .stride = trial->rows};
     if (kernel->repack) {
         const Output repacked = lend_output(sandbox, REPACKED);
         call.output = repacked.start;
@@ -191,7 +206,8 @@ const uint8_t *sandbox_try(Sandbox *sandbox) {
     if (trial->interrupted)
         interruption_end();
     check_margins(sandbox, &output);
-    const Call judged = {call.n, call.rows, trial->input, trial->activations, output.start};
+    const Call judged = {call.n,       call.rows,    trial->input, trial->activations,
+                         output.start, call.columns, call.stride};
     if (!op_of(kernel->op)->accepts(kernel, &judged, &sandbox->failure, &sandbox->deviated))
         _exit(1);
     return output.start;

@@ -9,7 +9,8 @@ enum { MAX_ATTEMPTS = 600, DEVICE_ATTEMPT_COST = 25 };
 
 static void copy_trial(const Kernel *kernel, Trial *to, const Trial *from) {
     memcpy(to, from, offsetof(Trial, activations));
-    memcpy(to->activations, from->activations, trial_bytes(kernel, from, ACTIVATIONS));
+    memcpy(to->activations, from->activations,
+           (size_t)from->columns * trial_column_bytes(kernel, from));
     memcpy(to->input, from->input, trial_bytes(kernel, from, INPUT));
 }
 
@@ -38,15 +39,31 @@ static int64_t count_rows(const Sandbox *sandbox) {
     return sandbox->trial.rows;
 }
 
+// The last of them stays.
+static bool drop_lines(uint8_t *bytes, size_t line, int64_t *lines, int64_t first, int64_t count) {
+    if (count == *lines)
+        return false;
+    *lines -= count;
+    memmove(bytes + (size_t)first * line, bytes + (size_t)(first + count) * line,
+            (size_t)(*lines - first) * line);
+    return true;
+}
+
 static bool drop_rows(Sandbox *sandbox, int64_t first, int64_t count) {
     Trial *trial = &sandbox->trial;
-    const size_t row = input_bytes(sandbox->kernel->format, sandbox->kernel->op, trial->n);
-    if (count == trial->rows)
-        return false;
-    trial->rows -= count;
-    memmove(trial->input + (size_t)first * row, trial->input + (size_t)(first + count) * row,
-            (size_t)(trial->rows - first) * row);
-    return true;
+    return drop_lines(trial->input,
+                      input_bytes(sandbox->kernel->format, sandbox->kernel->op, trial->n),
+                      &trial->rows, first, count);
+}
+
+static int64_t count_columns(const Sandbox *sandbox) {
+    return sandbox->trial.columns;
+}
+
+static bool drop_columns(Sandbox *sandbox, int64_t first, int64_t count) {
+    Trial *trial = &sandbox->trial;
+    return drop_lines(trial->activations, trial_column_bytes(sandbox->kernel, trial),
+                      &trial->columns, first, count);
 }
 
 static int64_t count_blocks(const Sandbox *sandbox) {
@@ -68,8 +85,9 @@ static bool drop_blocks(Sandbox *sandbox, int64_t first, int64_t count) {
     const int64_t from = first * format->block_weights, to = from + count * format->block_weights;
     cut_from_rows(trial->input, trial->rows, input_bytes(format, op, trial->n),
                   input_bytes(format, op, from), input_bytes(format, op, to));
-    cut_from_rows(trial->activations, 1, activation_bytes(format, op, trial->n),
-                  activation_bytes(format, op, from), activation_bytes(format, op, to));
+    cut_from_rows(
+        trial->activations, trial->columns, quantised_activation_bytes(format, op, trial->n),
+        quantised_activation_bytes(format, op, from), quantised_activation_bytes(format, op, to));
     trial->n -= to - from;
     return true;
 }
@@ -106,6 +124,7 @@ void simplify_scales(Shrinker *shrinker) {
 
 static void simplify(Shrinker *shrinker) {
     const Op *op = op_of(shrinker->sandbox->kernel->op);
+    minimise(shrinker, (Part){count_columns, drop_columns});
     minimise(shrinker, (Part){count_rows, drop_rows});
     minimise_blocks(shrinker);
     if (shrinker->failure.fault == WRONG_VALUE && op->simplify)

@@ -7,6 +7,7 @@
 
 // Past MAX_ROW_WEIGHTS, so that a gemv that works in chunks meets a second one.
 enum { LONGEST_ROW = MAX_ROW_WEIGHTS + 768, TRIAL_BYTES = 6 << 20 };
+enum { MOST_ACTIVATIONS = TRIAL_BYTES / sizeof(float) }; // in all columns
 
 typedef enum { INPUT, ACTIVATIONS, OUTPUT, REPACKED, BUFFER_COUNT } Buffer;
 
@@ -15,13 +16,13 @@ enum { AT_START = 0, AT_END = -1 };
 
 struct Trial {
     char name[MAX_NAME];
-    int64_t n, rows;
+    int64_t n, rows, columns;
     int placement[BUFFER_COUNT];
     uint8_t poison;    // what the output holds beforehand
-    bool split;        // call a gemv in two parts, as two threads would
+    bool split;        // call it on two parts of the rows, as two threads would
     bool keeps_output; // it holds what the last trial left, instead of the poison
     bool interrupted;  // another thread calls the kernel meanwhile
-    _Alignas(8) uint8_t activations[2 * LONGEST_ROW];
+    _Alignas(8) uint8_t activations[2 * MOST_ACTIVATIONS]; // quantised
     _Alignas(8) uint8_t input[TRIAL_BYTES];
 };
 
@@ -44,6 +45,7 @@ struct Failure {
     Buffer buffer; // of a stray access, at `offset` bytes from its start
     int64_t offset;
     int64_t index; // of the first wrong weight, packed byte or row
+    int64_t column;
     double expected, actual, tolerance;
     uint8_t expected_block[PB_MAX_BLOCK_BYTES], actual_block[PB_MAX_BLOCK_BYTES];
     char error[256]; // from the GPU, or the name of the state that was spoilt
@@ -68,12 +70,16 @@ static inline size_t first_difference(const uint8_t *a, const uint8_t *b, size_t
     return from;
 }
 
+// As the kernel gets them.
 static inline size_t trial_bytes(const Kernel *kernel, const Trial *trial, Buffer buffer) {
-    if (buffer == ACTIVATIONS)
-        return activation_bytes(kernel->format, kernel->op, trial->n);
-    if (buffer == REPACKED)
-        return kernel_input_bytes(kernel, trial->n, trial->rows);
-    const size_t row = buffer == OUTPUT ? output_bytes(kernel->format, kernel->op, trial->n)
-                                        : input_bytes(kernel->format, kernel->op, trial->n);
-    return (size_t)trial->rows * row;
+    const size_t rows = (size_t)trial->rows, columns = (size_t)trial->columns;
+    return buffer == ACTIVATIONS ? columns * activation_bytes(kernel->format, kernel->op, trial->n)
+           : buffer == REPACKED  ? kernel_input_bytes(kernel, trial->n, trial->rows)
+           : buffer == OUTPUT ? columns * rows * output_bytes(kernel->format, kernel->op, trial->n)
+                              : rows * input_bytes(kernel->format, kernel->op, trial->n);
+}
+
+// As the trial holds them.
+static inline size_t trial_column_bytes(const Kernel *kernel, const Trial *trial) {
+    return quantised_activation_bytes(kernel->format, kernel->op, trial->n);
 }

@@ -23,6 +23,14 @@ PB_INLINE ints shift_down(ints a, int bits) {
     return _mm512_srai_epi32(a, (unsigned char)bits);
 }
 
+PB_INLINE ints add_word_products(ints sums, ints a, ints b) {
+    return _mm512_add_epi16(sums, _mm512_maddubs_epi16(a, b));
+}
+
+PB_INLINE ints widen_word_sums(ints sums) {
+    return _mm512_madd_epi16(sums, _mm512_set1_epi16(1));
+}
+
 PB_INLINE floats load_half_floats(const void *from) {
     return _mm512_cvtph_ps(_mm256_loadu_si256(from));
 }

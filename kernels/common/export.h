@@ -24,14 +24,17 @@ extern const pb_format PB_THIS_FORMAT;
 
 // Exports the static function named after `op` as pb_FORMAT_OP_VARIANT.
 #define PB_EXPORT(op) PB_EXPORT_KERNEL(op, )
-// The same for a `gemv` that reads what the file's `repack` wrote. Its arguments are more fields of
-// pb_kernel: PB_EXPORT_REPACKED_GEMV(.tile_rows = 16).
+// The same for a `gemv` or `matmul` that reads what the file's `repack` wrote. More fields of
+// pb_kernel may follow: PB_EXPORT_REPACKED(matmul, .tile_rows = 16). Export the repack once.
+#define PB_EXPORT_REPACKED(op, ...) PB_EXPORT_KERNEL(op, .repack = repack, __VA_ARGS__)
+#define PB_EXPORT_REPACK() PB_PUBLIC pb_repack_fn PB_SYMBOL(repack) __attribute__((alias("repack")))
 #define PB_EXPORT_REPACKED_GEMV(...)                                                               \
-    PB_PUBLIC pb_repack_fn PB_SYMBOL(repack) __attribute__((alias("repack")));                     \
-    PB_EXPORT_KERNEL(gemv, .repack = repack, __VA_ARGS__)
+    PB_EXPORT_REPACK();                                                                            \
+    PB_EXPORT_REPACKED(gemv, __VA_ARGS__)
 
 // Builds this file for more ISAs than the one in its name, each as a variant of its own:
-// PB_ALSO_BUILD_FOR(avx512bw) in avx512_lut.c adds avx512bw_lut. The Makefile reads this line.
+// PB_ALSO_BUILD_FOR(avx512bw) in avx512_lut.c adds avx512bw_lut. Where that name is taken, give a
+// whole variant instead of an ISA. The Makefile reads this line.
 #define PB_ALSO_BUILD_FOR(...) _Static_assert(1, #__VA_ARGS__)
 
 // The exported function of another technique of this format and ISA. Declare it before use:
@@ -55,6 +58,7 @@ extern const pb_format PB_THIS_FORMAT;
 #define PB_OP_dequant PB_DEQUANT
 #define PB_OP_dot PB_DOT
 #define PB_OP_gemv PB_GEMV
+#define PB_OP_matmul PB_MATMUL
 
 // Exports `float row_dot(int64_t n, const void *x, const void *y)` under ggml's dot signature.
 #define PB_EXPORT_DOT(row_dot) PB_EXPORT_DOT_STATEMENT(*s = row_dot(n, x, y))

@@ -1,9 +1,11 @@
-// The terms in which one dot or gemv serves three tiers: avx512, avx512bw and avx2vnni.
+// The terms in which one product serves four tiers: avx512, avx512bw, avx2vnni and avx2.
 //
 // `ints` and `floats` are vectors of LANES 32-bit lanes. The header for each width defines them,
 // with
 //   load_ints, repeat_int, add_ints   which do as they say,
 //   shift_down(a, bits)               an arithmetic shift of each lane,
+//   add_word_products(sums, a, b)     16-bit sums + vpmaddubsw(a, b),
+//   widen_word_sums(sums)             the sum of the two words of each lane,
 //   load_half_floats(from)            LANES fp16 values, as floats,
 //   add_scaled(total, sums, scales)   total + sums x scales, where `sums` holds integers,
 //   sum_of_lanes(total)               one float,
@@ -17,10 +19,10 @@
 #include "common/avx512_lanes.h"
 #elif defined(PB_ISA_avx512bw)
 #include "common/avx512_lanes.h"
-#elif defined(PB_ISA_avx2vnni)
-#include "common/avx2vnni_lanes.h"
+#elif defined(PB_ISA_avx2vnni) || defined(PB_ISA_avx2)
+#include "common/avx2_lanes.h"
 #else
-#error "common/lanes.h serves avx512, avx512bw and avx2vnni"
+#error "common/lanes.h serves avx512, avx512bw, avx2vnni and avx2"
 #endif
 
 typedef uint32_t unsigned_ints __attribute__((vector_size(sizeof(ints))));
@@ -28,14 +30,14 @@ typedef uint32_t unsigned_ints __attribute__((vector_size(sizeof(ints))));
 // add_products multiplies unsigned bytes of `codes` by signed bytes of `activations`, and adds each
 // four products to their lane. A sum is opened first and closed last:
 // close_sums(add_products(... open_sums(start) ...), start) is `start` plus the products.
-#ifdef PB_ISA_avx512bw
-// Skylake-X has no VNNI, so vpmaddubsw feeds 16-bit sums, which widen when they close. A sum of n
+#if defined(PB_ISA_avx512bw) || defined(PB_ISA_avx2)
+// Without VNNI, vpmaddubsw feeds 16-bit sums, which widen when they close. A sum of n
 // vectors of codes up to c is safe while 2 x 127 n c < 2^15: 8 vectors of nibbles, or 43 of 2-bit
 // codes.
 enum { WIDE_SUMS = false };
 
 PB_INLINE ints add_products(ints sums, ints codes, ints activations) {
-    sums = _mm512_add_epi16(sums, _mm512_maddubs_epi16(codes, activations));
+    sums = add_word_products(sums, codes, activations);
     __asm__("" : "+v"(sums)); // or the compiler regroups the additions, and spills the products
     return sums;
 }
@@ -46,7 +48,7 @@ PB_INLINE ints open_sums(ints start) {
 }
 
 PB_INLINE ints close_sums(ints sums, ints start) {
-    return add_ints(_mm512_madd_epi16(sums, _mm512_set1_epi16(1)), start);
+    return add_ints(widen_word_sums(sums), start);
 }
 #else
 // vpdpbusd adds straight to 32-bit sums, and cannot saturate.

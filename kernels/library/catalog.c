@@ -26,7 +26,7 @@ const pb_catalog *pb_get_catalog(void) {
 }
 
 const char *pb_op_name(pb_op op) {
-    static const char *const names[PB_OP_COUNT] = {"pack",    "unpack", "quantize",
-                                                   "dequant", "dot",    "gemv"};
+    static const char *const names[PB_OP_COUNT] = {"pack", "unpack", "quantize", "dequant",
+                                                   "dot",  "gemv",   "matmul"};
     return names[op];
 }

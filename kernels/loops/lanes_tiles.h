@@ -1,6 +1,6 @@
-// A repack into transposed tiles, and the gemv on them, for any tier of common/lanes.h. Each 32-bit
-// lane of a vector belongs to one row, so four activations are broadcast to all of them, nothing is
-// summed across lanes, and one instruction converts a vector of scales.
+// A repack into transposed tiles, and the gemv and matmul on them, for any tier of common/lanes.h.
+// Each 32-bit lane of a vector belongs to one row, so four activations are broadcast to all of
+// them, nothing is summed across lanes, and one instruction converts a vector of scales.
 //
 // A tile is LANES_TILE_ROWS rows. It holds the first block of all of them, then the second, and so
 // on. Each such tile block is as large as the blocks that it replaces, and a whole number of
@@ -13,6 +13,7 @@
 #pragma once
 
 #include "common/lanes.h"
+#include "loops/panels.h"
 #include "q8_0/block.h"
 #include "q8_K/block.h"
 
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
     int block_weights, block_bytes;
     int value_offset; // where a block's signed bytes start
+    float (*scale_of)(const void *block);
     void (*summarize)(LanesSummary *summary, const void *block, int bias);
 } LanesTileActivations;
 
@@ -56,6 +58,8 @@ typedef struct {
     // 0, or codes_of leaves field k shifted up by k times this. Each field then has a sum of its
     // own, which is shifted down, exactly, at the end.
     int field_shift;
+    // For a matmul alone: if not 0, codes_of gives signed bytes, which are the weights times this.
+    int signed_factor;
 
     // What it is multiplied by. A block of weights spans one activation block for each of its
     // "parts", and its dwords divide evenly among those, in order.
@@ -69,6 +73,7 @@ enum {
     LANES_MAX_PARTS = 4,
     LANES_MAX_PART_DWORDS = 16,
     LANES_MAX_FIELDS = 8,
+    LANES_MAX_PART_FIELDS = 65,
     LANES_MAX_CHAINS = 4, // which is also the most fields, given a field_shift
 };
 
@@ -87,10 +92,18 @@ PB_INLINE void summarize_q8_K_block(LanesSummary *summary, const void *block, in
     *summary = (LanesSummary){-bias * sum_of_activations(y), y->d};
 }
 
+PB_INLINE float scale_of_q8_0_block(const void *block) {
+    return float_from_half(((const block_q8_0 *)block)->d);
+}
+
+PB_INLINE float scale_of_q8_K_block(const void *block) {
+    return ((const block_q8_K *)block)->d;
+}
+
 static const LanesTileActivations lanes_q8_0 = {32, sizeof(block_q8_0), offsetof(block_q8_0, qs),
-                                                summarize_q8_0_block};
+                                                scale_of_q8_0_block, summarize_q8_0_block};
 static const LanesTileActivations lanes_q8_K = {256, sizeof(block_q8_K), offsetof(block_q8_K, qs),
-                                                summarize_q8_K_block};
+                                                scale_of_q8_K_block, summarize_q8_K_block};
 
 // A recode for formats whose codes lie in order, `bits` wide. vpdpbusd wants four consecutive
 // weights in the four bytes of a dword, so weight 4 k + m moves to field k of byte m.
@@ -272,4 +285,211 @@ PB_INLINE void lanes_tiled_gemv(const LanesTileSteps *steps, int64_t n, int64_t 
     if (rows > tiled_rows)
         steps->stored_gemv(n, rows - tiled_rows, s + tiled_rows, x + tiles * row_blocks * x_bytes,
                            y);
+}
+
+// ---- The matmul ----
+//
+// Its inner loop decodes a field of a group of rows once, and multiplies it by four activations of
+// each column of a strip. Each column and group has its own sum, which hides the multiplier's
+// latency.
+
+// The quantisers that a matmul can name.
+#ifdef PB_ISA_avx512
+#define LANES_QUANTIZE_Q8_0 pb_q8_0_quantize_avx512_round
+#define LANES_QUANTIZE_Q8_K pb_q8_K_quantize_avx512_round
+#else
+#define LANES_QUANTIZE_Q8_0 pb_q8_0_quantize_avx2_round
+#define LANES_QUANTIZE_Q8_K pb_q8_K_quantize_avx2_round
+#endif
+pb_quantize_fn LANES_QUANTIZE_Q8_0;
+pb_quantize_fn LANES_QUANTIZE_Q8_K;
+
+PB_INLINE int lanes_part_fields(const LanesTileSteps *steps) {
+    return lanes_code_dwords(steps) / lanes_parts(steps) * steps->fields;
+}
+
+// A block in a strip is its summary, and then four activations for each field, in the order of
+// the tile. So the inner loop walks both in step, and need not be unrolled.
+PB_INLINE int lanes_staged_bytes(const LanesTileSteps *steps) {
+    return (int)sizeof(LanesSummary) + 4 * lanes_part_fields(steps);
+}
+
+// Without VNNI, each word of a lane starts at minus the bias times the activations that it will
+// meet. Words may wrap on the way: they end as sums of weights times activations, which fit.
+PB_INLINE int32_t lanes_start(const LanesTileSteps *steps, const char *values) {
+    __m256i pairs = _mm256_setzero_si256();
+    for (int i = 0; i < steps->activations->block_weights; i += 32)
+        pairs = _mm256_add_epi16(
+            pairs, _mm256_maddubs_epi16(_mm256_set1_epi8(1),
+                                        _mm256_loadu_si256((const void *)(values + i))));
+    __m128i sums = _mm_add_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
+    sums = _mm_add_epi16(sums, _mm_srli_si128(sums, 8));
+    sums = _mm_add_epi16(sums, _mm_srli_si128(sums, 4));
+    const __m128i factor = _mm_set1_epi16((short)-steps->bias);
+    return _mm_cvtsi128_si32(WIDE_SUMS ? _mm_madd_epi16(sums, factor)
+                                       : _mm_mullo_epi16(sums, factor));
+}
+
+PB_INLINE void stage_lanes_block(const void *context, char *staged, const void *block) {
+    const LanesTileSteps *steps = context;
+    const char *values = (const char *)block + steps->activations->value_offset;
+    const float unit = steps->signed_factor ? 1 / (float)steps->signed_factor : 1;
+    const LanesSummary summary = {lanes_start(steps, values),
+                                  steps->activations->scale_of(block) * unit};
+    memcpy(staged, &summary, sizeof summary);
+    _Pragma("GCC unroll 80") for (int i = 0; i < LANES_MAX_PART_FIELDS; i++) {
+        if (i >= lanes_part_fields(steps))
+            continue;
+        const int column = steps->column_of(i / steps->fields, i % steps->fields);
+        uint32_t four = 0;
+        if (column >= 0)
+            memcpy(&four, values + column, sizeof four);
+        if (steps->signed_factor && WIDE_SUMS)
+            four ^= 0x80808080; // adds 128 to each
+        memcpy(staged + sizeof summary + 4 * i, &four, sizeof four);
+    }
+}
+
+// vpdpbusd wants one operand unsigned. Where the codes are signed, that is the activations, which
+// were raised by 128. vpmaddubsw could saturate on those, so it gets the codes' magnitudes instead,
+// and the activations take their signs.
+PB_INLINE ints add_strip_products(const LanesTileSteps *steps, ints sums, ints codes,
+                                  ints activations) {
+    if (!steps->signed_factor)
+        return add_products(sums, codes, activations);
+#ifdef PB_ISA_avx2
+    return add_ints(sums, widen_word_sums(_mm256_maddubs_epi16(
+                              _mm256_abs_epi8(codes), _mm256_sign_epi8(activations, codes))));
+#else
+    return add_products(sums, activations, codes);
+#endif
+}
+
+// Some groups of a tile's rows, against the columns of a strip.
+typedef struct {
+    int groups, width;
+    ints sums[WIDEST_STRIP][LANES_TILE_GROUPS];
+    ints excess[LANES_TILE_GROUPS]; // 128 times each row's signed codes
+} LanesStripSums;
+
+// Adds the products of one dword of each row, at x, with the activations from y on.
+PB_INLINE void add_strip_dword(const LanesTileSteps *steps, LanesStripSums *strip, const char *x,
+                               const char *y) {
+    ints packed[LANES_TILE_GROUPS] = {0}, codes[LANES_TILE_GROUPS];
+    PB_UNROLL
+    for (int g = 0; g < LANES_TILE_GROUPS; g++) {
+        if (g >= strip->groups)
+            continue;
+        packed[g] = load_ints(x + 4 * LANES * g);
+        __asm__("" : "+v"(packed[g])); // one load, not one for each field
+        if (4 * LANES * g % CACHE_LINE == 0)
+            prefetch_at(x + 4 * LANES * g, LANES_PREFETCH_BYTES);
+    }
+    PB_UNROLL
+    for (int k = 0; k < LANES_MAX_FIELDS; k++) {
+        if (k >= steps->fields)
+            continue;
+        PB_UNROLL
+        for (int g = 0; g < LANES_TILE_GROUPS; g++) {
+            codes[g] =
+                (ints)((unsigned_ints)steps->codes_of(packed[g], k) >> k * steps->field_shift);
+            if (steps->signed_factor && WIDE_SUMS && g < strip->groups)
+                strip->excess[g] =
+                    add_products(strip->excess[g], repeat_int((int32_t)0x80808080), codes[g]);
+        }
+        PB_UNROLL
+        for (int i = 0; i < WIDEST_STRIP * LANES_TILE_GROUPS; i++) {
+            const int c = i / LANES_TILE_GROUPS, g = i % LANES_TILE_GROUPS;
+            if (c >= strip->width || g >= strip->groups)
+                continue;
+            int32_t four;
+            memcpy(&four, y + c * lanes_staged_bytes(steps) + 4 * k, sizeof four);
+            strip->sums[c][g] =
+                add_strip_products(steps, strip->sums[c][g], codes[g], repeat_int(four));
+            __asm__ volatile(""
+                             : "+v"(strip->sums[c][g])); // keeps this order, which needs no spills
+        }
+    }
+}
+
+// Adds the products of one block of each column, at y, with the codes from x on.
+PB_INLINE void add_strip_part(const LanesTileSteps *steps, int groups, int width,
+                              floats totals[WIDEST_STRIP][LANES_TILE_GROUPS], const char *scales,
+                              const char *x, const char *y) {
+    const int dwords = lanes_code_dwords(steps) / lanes_parts(steps),
+              run = LANES_MAX_FIELDS / steps->fields;
+    LanesStripSums strip = {.groups = groups, .width = width};
+    PB_UNROLL
+    for (int c = 0; c < WIDEST_STRIP; c++) {
+        const LanesSummary *summary = (const void *)(y + c * lanes_staged_bytes(steps));
+        if (c < width && steps->bias)
+            strip.sums[c][0] = strip.sums[c][1] = repeat_int(summary->start);
+    }
+    _Pragma("GCC unroll 1") for (int first = 0; first < dwords; first += run) {
+        PB_UNROLL
+        for (int j = 0; j < LANES_MAX_FIELDS; j++)
+            if (j < run)
+                add_strip_dword(steps, &strip, x + 4 * LANES_TILE_ROWS * (first + j),
+                                y + sizeof(LanesSummary) + 4 * steps->fields * (first + j));
+    }
+    PB_UNROLL
+    for (int i = 0; i < WIDEST_STRIP * LANES_TILE_GROUPS; i++) {
+        const int c = i / LANES_TILE_GROUPS, g = i % LANES_TILE_GROUPS;
+        if (c >= width || g >= groups)
+            continue;
+        const LanesSummary *summary = (const void *)(y + c * lanes_staged_bytes(steps));
+        const ints sums =
+            steps->signed_factor
+                ? (ints)((unsigned_ints)strip.sums[c][g] - (unsigned_ints)strip.excess[g])
+                : close_sums(strip.sums[c][g], repeat_int(0));
+        totals[c][g] =
+            add_scaled(totals[c][g], sums,
+                       load_half_floats(scales + lanes_scale_at(g * LANES)) * summary->scale);
+    }
+}
+
+// Sixteen registers hold the sums of the widest strip for only one group at a time.
+PB_INLINE void multiply_lanes_strip(const void *context, int width, int64_t blocks, float *s,
+                                    int64_t stride, const char *tile, const char *strip) {
+    const LanesTileSteps *steps = context;
+    const int groups = LANES == 8 && width == WIDEST_STRIP ? 1 : LANES_TILE_GROUPS;
+    const int part_dwords = lanes_code_dwords(steps) / lanes_parts(steps);
+    _Pragma("GCC unroll 1") for (int row = 0; row < LANES_TILE_ROWS; row += groups * LANES) {
+        floats totals[WIDEST_STRIP][LANES_TILE_GROUPS] = {0};
+        const char *x = tile, *y = strip;
+        for (int64_t b = 0; b < blocks; b++, x += LANES_TILE_ROWS * steps->block_bytes) {
+            prefetch_at(x, LANES_PREFETCH_BYTES);
+            _Pragma("GCC unroll 1") for (int part = 0; part < lanes_parts(steps);
+                                         part++, y += width * lanes_staged_bytes(steps))
+                add_strip_part(steps, groups, width, totals, x + lanes_scale_at(row),
+                               x + lanes_codes_at(part * part_dwords, row), y);
+        }
+        PB_UNROLL
+        for (int i = 0; i < WIDEST_STRIP * LANES_TILE_GROUPS; i++) {
+            const int c = i / LANES_TILE_GROUPS, g = i % LANES_TILE_GROUPS;
+            if (c >= width || g >= groups)
+                continue;
+            const floats total = (floats)load_ints(s + c * stride + row + g * LANES) + totals[c][g];
+            memcpy(s + c * stride + row + g * LANES, &total, sizeof total);
+        }
+    }
+}
+
+// `gemv` may be NULL.
+PB_INLINE void lanes_matmul(const LanesTileSteps *steps, pb_quantize_fn *quantize, pb_gemv_fn *gemv,
+                            int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                            const void *x, const float *y, void *scratch) {
+    const PanelSteps panels = {.context = steps,
+                               .block_weights = steps->block_weights,
+                               .block_bytes = steps->block_bytes,
+                               .tile_rows = LANES_TILE_ROWS,
+                               .activation_weights = steps->activations->block_weights,
+                               .activation_bytes = steps->activations->block_bytes,
+                               .staged_bytes = lanes_staged_bytes(steps),
+                               .quantize = quantize,
+                               .gemv = gemv,
+                               .stored_gemv = steps->stored_gemv,
+                               .stage = stage_lanes_block,
+                               .multiply = multiply_lanes_strip};
+    matmul_by_panels(&panels, n, rows, columns, s, stride, x, y, scratch);
 }

@@ -1,10 +1,12 @@
-// A row to each 32-bit lane. Four codes of each of 16 rows cost one field extraction and one
+// A row to each 32-bit lane. Four codes of each row cost one field extraction and one
 // vpdpbusd. The repack only moves bits, and the activations' sum cancels the bias of 1 in integers.
 #include "loops/lanes_tiles.h"
 #include "q2_0/block.h"
 
+PB_ALSO_BUILD_FOR(avx512bw, avx2vnni, avx2_lanes);
+
 // Weight 4 k + m of a dword moves to field k of byte m.
-PB_INLINE __m512i recode(__m512i dwords) {
+PB_INLINE ints recode(ints dwords) {
     return transpose_dword_fields(dwords, 2);
 }
 
@@ -12,12 +14,17 @@ PB_INLINE int column_of(int dword, int k) {
     return 16 * dword + 4 * k;
 }
 
-PB_INLINE __m512i codes_of(__m512i dwords, int k) {
+PB_INLINE ints codes_of(ints dwords, int k) {
     return lowered_field(dwords, 2 * k, 2);
 }
 
 // Rows that fill no tile stay as stored, and go to this kernel.
-pb_gemv_fn PB_SIBLING(gemv, multishift);
+#ifdef PB_ISA_avx512
+#define STORED_GEMV PB_SIBLING(gemv, multishift)
+#else
+#define STORED_GEMV pb_q2_0_gemv_avx2_shift
+#endif
+pb_gemv_fn STORED_GEMV;
 
 static const LanesTileSteps steps = {
     .block_weights = 64,
@@ -30,7 +37,7 @@ static const LanesTileSteps steps = {
     .codes_of = codes_of,
     .bias = 1,
     .activations = &lanes_q8_0,
-    .stored_gemv = PB_SIBLING(gemv, multishift),
+    .stored_gemv = STORED_GEMV,
 };
 
 static void repack(int64_t n, int64_t rows, const void *x, void *repacked) {
@@ -41,3 +48,9 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y
     lanes_tiled_gemv(&steps, n, rows, s, x, y);
 }
 PB_EXPORT_REPACKED_GEMV(.tile_rows = LANES_TILE_ROWS);
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    lanes_matmul(&steps, LANES_QUANTIZE_Q8_0, gemv, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT_REPACKED(matmul, .tile_rows = LANES_TILE_ROWS);

@@ -66,3 +66,9 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y
     lanes_tiled_gemv(&steps, n, rows, s, x, y);
 }
 PB_EXPORT_REPACKED_GEMV(.tile_rows = LANES_TILE_ROWS);
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    lanes_matmul(&steps, LANES_QUANTIZE_Q8_K, gemv, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT_REPACKED(matmul, .tile_rows = LANES_TILE_ROWS);

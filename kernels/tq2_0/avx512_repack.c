@@ -7,7 +7,7 @@
 #include "loops/lanes_tiles.h"
 #include "tq2_0/block.h"
 
-PB_ALSO_BUILD_FOR(avx512bw, avx2vnni);
+PB_ALSO_BUILD_FOR(avx512bw, avx2vnni, avx2_lanes);
 
 // Each field of 32 bytes is 32 consecutive weights.
 PB_INLINE int column_of(int dword, int k) {
@@ -48,3 +48,9 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y
     lanes_tiled_gemv(&steps, n, rows, s, x, y);
 }
 PB_EXPORT_REPACKED_GEMV(.tile_rows = LANES_TILE_ROWS);
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    lanes_matmul(&steps, LANES_QUANTIZE_Q8_K, gemv, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT_REPACKED(matmul, .tile_rows = LANES_TILE_ROWS);

@@ -1,4 +1,4 @@
-// The 256-bit vectors of common/lanes.h, for the avx2vnni tier.
+// The 256-bit vectors of common/lanes.h, for the avx2 and avx2vnni tiers.
 #pragma once
 
 #include "common/scalar.h"
@@ -23,6 +23,14 @@ PB_INLINE ints add_ints(ints a, ints b) {
 
 PB_INLINE ints shift_down(ints a, int bits) {
     return _mm256_srai_epi32(a, bits);
+}
+
+PB_INLINE ints add_word_products(ints sums, ints a, ints b) {
+    return _mm256_add_epi16(sums, _mm256_maddubs_epi16(a, b));
+}
+
+PB_INLINE ints widen_word_sums(ints sums) {
+    return _mm256_madd_epi16(sums, _mm256_set1_epi16(1));
 }
 
 PB_INLINE floats load_half_floats(const void *from) {
