@@ -33,8 +33,8 @@ typedef struct packbench_kernel packbench_kernel;
 
 // By its whole name: "tq1_0/dot/avx2_mulshift".
 const packbench_kernel *packbench_find(const char *name);
-// The fastest that is known for an op: "pack", "unpack", "quantize", "dequant", "dot" or "gemv". It
-// is never a gemv that needs a repack.
+// The fastest that is known for an op: "pack", "unpack", "quantize", "dequant", "dot", "gemv" or
+// "matmul". It is never a gemv that needs a repack.
 const packbench_kernel *packbench_preferred(const char *format, const char *op);
 // The fastest known gemv for a caller of packbench_repack and packbench_gemv_repacked.
 const packbench_kernel *packbench_preferred_repacked(const char *format);
@@ -46,7 +46,7 @@ const char *packbench_variant(const packbench_kernel *kernel);
 // `n` counts weights: whole blocks, except in pack and unpack. Buffers must not overlap, and be
 // aligned as a float or the block's scale is, which memory from malloc always is.
 
-enum { PACKBENCH_MAX_ROW = 65536 }; // the most weights in a row of a dot or gemv
+enum { PACKBENCH_MAX_ROW = 65536 }; // the most weights in a row of a product
 
 typedef enum {
     PACKBENCH_OK = 0,
@@ -89,6 +89,28 @@ PACKBENCH_CALL packbench_repack(const packbench_kernel *kernel, int64_t n, int64
 PACKBENCH_CALL packbench_gemv_repacked(const packbench_kernel *kernel, int64_t n, int64_t rows,
                                        const void *repacked, const void *activations,
                                        float *results);
+
+// A matrix times a batch of float activations, which it quantises itself. Prepare the weights once,
+// with any matmul kernel, and then multiply by them from any number of threads.
+
+typedef struct packbench_weights packbench_weights;
+
+// The memory that prepared weights need: about what they take as stored. 0 for a bad argument.
+size_t packbench_prepared_bytes(const packbench_kernel *kernel, int64_t n, int64_t rows);
+// Copies the weights into `memory`, which has `bytes` bytes and any alignment. The handle lasts as
+// long as that memory stays where it is, and needs no freeing. Do not store it.
+PACKBENCH_CALL packbench_prepare(const packbench_kernel *kernel, int64_t n, int64_t rows,
+                                 const void *weights, void *memory, size_t bytes,
+                                 const packbench_weights **prepared);
+
+// The scratch memory that each thread of a matmul needs, whatever the shape. Any alignment will do.
+size_t packbench_scratch_bytes(void);
+// `activations` is `columns` runs of n finite floats, and `results` gets as many runs of `rows`.
+// Each of `threads` threads makes the same call, but with its own `thread`, from 0 up, and its own
+// scratch memory. The library shares out the work, and the threads never wait for each other.
+PACKBENCH_CALL packbench_matmul(const packbench_weights *weights, int64_t columns,
+                                const float *activations, float *results, int thread, int threads,
+                                void *scratch);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -84,15 +84,3 @@ float pb_quantize_symmetric(const float *x, int8_t *values, int count, int max_v
         values[i] = (int8_t)roundf(x[i] * reciprocal);
     return scale;
 }
-
-unsigned pb_number_from_trits(const int8_t *trits, int count) {
-    unsigned number = 0;
-    for (int k = 0; k < count; k++)
-        number = 3 * number + (unsigned)trits[k];
-    return number;
-}
-
-void pb_trits_from_number(unsigned number, int8_t *trits, int count) {
-    for (int k = count - 1; k >= 0; k--, number /= 3)
-        trits[k] = (int8_t)(number % 3);
-}

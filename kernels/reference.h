@@ -32,5 +32,14 @@ float pb_reciprocal_or_zero(float scale);
 float pb_quantize_symmetric(const float *x, int8_t *values, int count, int max_value);
 
 // Trits as the digits of a number, the first most significant.
-unsigned pb_number_from_trits(const int8_t *trits, int count);
-void pb_trits_from_number(unsigned number, int8_t *trits, int count);
+static inline unsigned pb_number_from_trits(const int8_t *trits, int count) {
+    unsigned number = 0;
+    for (int k = 0; k < count; k++)
+        number = 3 * number + (unsigned)trits[k];
+    return number;
+}
+
+static inline void pb_trits_from_number(unsigned number, int8_t *trits, int count) {
+    for (int k = count - 1; k >= 0; k--, number /= 3)
+        trits[k] = (int8_t)(number % 3);
+}

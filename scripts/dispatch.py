@@ -3,7 +3,8 @@
 
 A tier is the widest ISA that a CPU has. Each run that timed that ISA votes on the kernels which
 such a CPU can run. The winner is the one whose worst loss to a run's best is smallest, where a
-kernel's speed is the geometric mean of its rates at the sizes l2 and dram.
+kernel's speed is the geometric mean of its rates at the sizes l2 and dram, or for a matmul, at
+every shape and batch of the run.
 """
 
 import argparse
@@ -43,18 +44,17 @@ def isa_of(variant: str) -> str:
 
 
 def read_speeds(run: Path, isas: dict[str, set[str]]) -> Speeds:
-    rates: dict[tuple[Work, str], dict[tuple[str, str], float]] = defaultdict(dict)
+    rates: dict[tuple[Work, str], list[float]] = defaultdict(list)
     with (run / "summary.csv").open(newline="", encoding="utf-8-sig") as file:
         for row in csv.DictReader(file):
-            if row["isa"] not in isas or row["size"] not in SIZES or row["threads"] != "1":
-                continue
-            work = Work(row["format"], row["op"], bool(row["repack_ns_per_weight"]))
-            case = row["size"], row.get("columns", "1")
-            rates[work, row["variant"]][case] = float(row["gweights_per_s"])
+            is_batch = row["op"] == "matmul"
+            if row["isa"] in isas and row["threads"] == "1" and (is_batch or row["size"] in SIZES):
+                work = Work(row["format"], row["op"], is_batch or bool(row["repack_ns_per_weight"]))
+                rates[work, row["variant"]].append(float(row["gweights_per_s"]))
     speeds: Speeds = defaultdict(dict)
-    for (work, variant), cases in rates.items():
-        if {size for size, _ in cases} == set(SIZES):
-            speeds[work][variant] = geometric_mean(cases.values())
+    for (work, variant), own in rates.items():
+        if len(own) >= len(SIZES):
+            speeds[work][variant] = geometric_mean(own)
     for work in speeds:
         if work.may_repack:
             speeds[work] |= speeds.get(work._replace(may_repack=False), {})

@@ -27,7 +27,9 @@ static GArray *changed_preferences(const Side *old, const Side *new) {
     GArray *pairs = g_array_new(false, false, sizeof(KernelPair));
     for (guint i = 0; i < old->catalog->kernels->len; i++) {
         const Kernel *before = old->catalog->kernels->pdata[i];
-        for (int may_repack = 0; may_repack <= op_takes_matrix(before->op); may_repack++) {
+        for (int may_repack = 0;
+             may_repack <= (op_takes_matrix(before->op) && !op_takes_batch(before->op));
+             may_repack++) {
             const Kernel *after = preferred(old, before, may_repack) == before
                                       ? preferred(new, before, may_repack)
                                       : NULL;

@@ -302,14 +302,13 @@ static void submit_batch(Suite *suite, int64_t columns, void (*fill_activations)
     }
     suite->columns = (int)columns;
     submit(suite);
-    submit(suite);
 }
 
 static void try_distinct_columns(Suite *suite) {
     suite->distinct_columns = true;
     for (int64_t columns = 1; columns <= 35; columns++) {
         begin_case(suite, "every column count", weights_in(suite, 1 + columns % 3),
-                   usual_rows(suite) + columns % 2 * suite->tile_rows);
+                   usual_rows(suite) + columns / 2 % 2 * suite->tile_rows);
         submit_batch(suite, columns, fill_exact_activations);
     }
     // More than a kernel's scratch can hold at once, across or along.

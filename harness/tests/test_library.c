@@ -186,6 +186,78 @@ TEST(every_gemv_is_right_after_a_repack_and_right_or_refused_without) {
     assert_true(tried > 0);
 }
 
+// Row r is (0, -8 r, 0, ...), and column c is (127, c - 100, 0, ...).
+static void assert_matmul_is_right(const packbench_kernel *kernel, int rows, int columns,
+                                   int threads) {
+    enum { N = 32 };
+    g_autofree float *matrix = g_new0(float, (size_t)(rows * N)),
+                     *batch = g_new0(float, (size_t)(columns * N));
+    g_autofree float *results = g_new(float, (size_t)(rows * columns));
+    memset(results, 0xff, (size_t)(rows * columns) * sizeof(float));
+    for (int r = 0; r < rows; r++)
+        matrix[r * N + 1] = (float)(-8 * r);
+    for (int c = 0; c < columns; c++)
+        memcpy(batch + c * N, (float[]){127, (float)(c - 100)}, 2 * sizeof(float));
+    const size_t bytes = packbench_prepared_bytes(kernel, N, rows);
+    assert_in_range(bytes, 18 * rows, 18 * rows + 128);
+    g_autofree char *stored = g_malloc(bytes), *memory = g_malloc(bytes + 1),
+                    *scratch = g_malloc(packbench_scratch_bytes() + 1);
+    const packbench_weights *weights;
+    assert_int_equal(
+        packbench_quantize(packbench_preferred("q4_0", "quantize"), rows * N, matrix, stored), 0);
+    assert_int_equal(packbench_prepare(kernel, N, rows, stored, memory + 1, bytes, &weights), 0);
+    for (int thread = 0; thread < threads; thread++)
+        assert_int_equal(
+            packbench_matmul(weights, columns, batch, results, thread, threads, scratch + 1), 0);
+    for (int i = 0; i < rows * columns; i++) {
+        const int r = i % rows, c = i / rows;
+        assert_exactly(results[i], -8 * r * (c - 100));
+    }
+}
+
+TEST(every_matmul_is_right_however_many_threads_share_it) {
+    const int shapes[][3] = {{1, 1, 1},    {1, 3, 4},   {101, 1, 2},
+                             {101, 13, 3}, {33, 7, 16}, {70, 203, 3}};
+    int tried = 0;
+    EACH_KERNEL(entry) {
+        const Kernel named = kernel_from_catalog(*entry);
+        const packbench_kernel *kernel = packbench_find(named.name);
+        for (size_t i = 0;
+             kernel && g_str_has_prefix(named.name, "q4_0/matmul/") && i < G_N_ELEMENTS(shapes);
+             i++, tried++)
+            assert_matmul_is_right(kernel, shapes[i][0], shapes[i][1], shapes[i][2]);
+    }
+    assert_true(tried > 0);
+}
+
+TEST(a_bad_matmul_is_refused_and_writes_nothing) {
+    const packbench_kernel *matmul = packbench_preferred("q4_0", "matmul"),
+                           *dot = packbench_preferred("q4_0", "dot");
+    uint16_t x[9] = {0};
+    char memory[256];
+    float y[32] = {0}, s = 7;
+    const packbench_weights *weights = NULL, *unset = NULL;
+    assert_int_equal(packbench_prepare(matmul, 32, 1, x, memory, sizeof memory, &weights), 0);
+    const packbench_status cases[][2] = {
+        {packbench_prepare(NULL, 32, 1, x, memory, sizeof memory, &unset), PACKBENCH_NO_KERNEL},
+        {packbench_prepare(dot, 32, 1, x, memory, sizeof memory, &unset), PACKBENCH_WRONG_OP},
+        {packbench_prepare(matmul, 31, 1, x, memory, sizeof memory, &unset), PACKBENCH_BAD_COUNT},
+        {packbench_prepare(matmul, 32, INT64_MAX, x, memory, sizeof memory, &unset),
+         PACKBENCH_BAD_COUNT},
+        {packbench_prepare(matmul, 32, 1, x, memory, 18, &unset), PACKBENCH_BAD_BUFFER},
+        {packbench_gemv(matmul, 32, 1, x, y, &s), PACKBENCH_WRONG_OP},
+        {packbench_matmul(unset, 1, y, &s, 0, 1, memory), PACKBENCH_BAD_BUFFER},
+        {packbench_matmul(weights, 1, y, &s, 0, 1, NULL), PACKBENCH_BAD_BUFFER},
+        {packbench_matmul(weights, 1, y, &s, 2, 2, memory), PACKBENCH_BAD_COUNT},
+        {packbench_matmul(weights, -1, y, &s, 0, 1, memory), PACKBENCH_BAD_COUNT},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_int_equal(cases[i][0], cases[i][1]);
+    assert_null(unset);
+    assert_exactly(s, 7);
+    assert_int_equal(packbench_prepared_bytes(dot, 32, 1), 0);
+}
+
 TEST(a_bad_call_is_refused_and_writes_nothing) {
     const packbench_kernel *dot = packbench_preferred("q4_0", "dot");
     const packbench_kernel *gemv = packbench_preferred_repacked("q4_0");
@@ -221,6 +293,8 @@ int main(void) {
         cmocka_unit_test(a_format_gives_its_sizes_and_its_activations),
         cmocka_unit_test(trits_and_floats_survive_a_round_trip),
         cmocka_unit_test(every_gemv_is_right_after_a_repack_and_right_or_refused_without),
+        cmocka_unit_test(every_matmul_is_right_however_many_threads_share_it),
+        cmocka_unit_test(a_bad_matmul_is_refused_and_writes_nothing),
         cmocka_unit_test(a_bad_call_is_refused_and_writes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,9 +6,13 @@
 #include "verify/trial.h"
 
 #include <fenv.h>
+#include <library/preference.h>
 #include <reference.h>
 #include <signal.h>
 #include <unistd.h>
+
+// The ops that take no batch. matmul.bats has the faults that only a batch can show.
+#define SINGLE_OPS PB_MATMUL
 
 typedef void Behaviour(const Call *call);
 
@@ -44,9 +48,9 @@ static Verdict verdict_on(const Kernel *kernel) {
 }
 
 static Verdict verdict_on_behaviour(const char *name, Behaviour *behaviour) {
-    const pb_function functions[PB_OP_COUNT] = {{.pack = as_unpack},       {.unpack = as_unpack},
-                                                {.quantize = as_quantize}, {.dequant = as_dequant},
-                                                {.dot = as_dot},           {.gemv = as_gemv}};
+    const pb_function functions[SINGLE_OPS] = {{.pack = as_unpack},       {.unpack = as_unpack},
+                                               {.quantize = as_quantize}, {.dequant = as_dequant},
+                                               {.dot = as_dot},           {.gemv = as_gemv}};
     Kernel kernel = honest = built_in_kernel(name);
     kernel.function = functions[kernel.op];
     behave = behaviour;
@@ -70,12 +74,12 @@ static void assert_passes(const char *name, Behaviour *behaviour) {
         fail_msg("%s: %s", name, verdict.report);
 }
 
-static const char *const kernel_of[PB_OP_COUNT] = {
+static const char *const kernel_of[SINGLE_OPS] = {
     "fixed3/pack/scalar_multiply", "fixed3/unpack/scalar_lut", "tq1_0/quantize/scalar_round",
     "tq1_0/dequant/scalar_lut",    "tq1_0/dot/scalar_lut",     "tq1_0/gemv/scalar_mulshift"};
 
 static void assert_caught_from(pb_op first, Behaviour *behaviour, const char *pattern) {
-    for (pb_op op = first; op < PB_OP_COUNT; op++)
+    for (pb_op op = first; op < SINGLE_OPS; op++)
         assert_caught(kernel_of[op], behaviour, pattern);
 }
 
@@ -132,7 +136,7 @@ static void one_wrong_trit(const Call *call) {
 TEST(one_wrong_trit_is_caught_shrunk_and_named) {
     const char *const sum = "^row 0: expected .*must be exact.*\nblock 0, element 233: weight 0, "
                             "from byte 41 = 0xcf.*the other activations are 0\n.*; 256 weights;";
-    const char *const reports[PB_OP_COUNT] = {
+    const char *const reports[SINGLE_OPS] = {
         "^block 41, byte 0: expected 0xcf, got 0xd0\nelement 4: expected 1, got 2\n.*; 21\\d "
         "weights;",
         "^element 209: expected 1, got 2\nblock 41, element 4: .* = 0xcf\n.*; 21\\d weights;",
@@ -141,7 +145,7 @@ TEST(one_wrong_trit_is_caught_shrunk_and_named) {
         "^element 233: expected 0, got 1\nblock 0, element 233: .*byte 41 = 0xcf.*; 256 weights;",
         sum,
         sum};
-    for (pb_op op = 0; op < PB_OP_COUNT; op++)
+    for (pb_op op = 0; op < SINGLE_OPS; op++)
         assert_caught(kernel_of[op], one_wrong_trit, reports[op]);
 }
 
@@ -279,10 +283,10 @@ static void note_offsets(const Call *call) {
 
 TEST(a_correct_kernel_passes_having_met_every_legal_offset_and_no_other) {
     const uint64_t any = ~0ULL, even = any / 3, fourth = any / 15, null = 1;
-    const uint64_t legal[PB_OP_COUNT][3] = {{any, null, any},       {any, null, any},
-                                            {fourth, null, even},   {even, null, fourth},
-                                            {even, fourth, fourth}, {even, fourth, fourth}};
-    for (pb_op op = 0; op < PB_OP_COUNT; op++) {
+    const uint64_t legal[SINGLE_OPS][3] = {{any, null, any},       {any, null, any},
+                                           {fourth, null, even},   {even, null, fourth},
+                                           {even, fourth, fourth}, {even, fourth, fourth}};
+    for (pb_op op = 0; op < SINGLE_OPS; op++) {
         offsets_seen = shared_new(sizeof *legal);
         assert_passes(kernel_of[op], note_offsets);
         assert_memory_equal(offsets_seen, legal[op], sizeof *legal);
@@ -449,14 +453,14 @@ static void judge_a_hang(void *verdicts, int op) {
 }
 
 TEST(a_hang_is_caught) {
-    Verdict *verdicts = shared_new(PB_OP_COUNT * sizeof *verdicts);
-    for (int op = 0; op < PB_OP_COUNT; op++)
+    Verdict *verdicts = shared_new(SINGLE_OPS * sizeof *verdicts);
+    for (int op = 0; op < SINGLE_OPS; op++)
         process_start(judge_a_hang, verdicts, op); // all at once: each waits for the watchdog
-    for (int op = 0; op < PB_OP_COUNT; op++)
+    for (int op = 0; op < SINGLE_OPS; op++)
         process_wait(-1);
-    for (int op = 0; op < PB_OP_COUNT; op++)
+    for (int op = 0; op < SINGLE_OPS; op++)
         assert_report(kernel_of[op], &verdicts[op], "^hangs");
-    shared_free(verdicts, PB_OP_COUNT * sizeof *verdicts);
+    shared_free(verdicts, SINGLE_OPS * sizeof *verdicts);
 }
 
 // ---- Ways to sum, right and wrong
@@ -613,6 +617,50 @@ TEST(a_repack_that_grows_is_caught) {
     assert_report(kernel.name, &verdict, "past the end of its repacked weights");
 }
 
+// A layout with a byte of padding after each row.
+static size_t padded_bytes(int64_t n, int64_t rows) {
+    return (size_t)rows * (pb_packed_bytes(honest.format, n) + 1);
+}
+
+static void repack_padded(int64_t n, int64_t rows, const void *x, void *repacked) {
+    const size_t row = pb_packed_bytes(honest.format, n);
+    memset(repacked, 0, padded_bytes(n, rows));
+    for (int64_t r = 0; r < rows; r++)
+        memcpy((char *)repacked + padded_bytes(n, r), (const char *)x + (size_t)r * row, row);
+}
+
+static void gemv_padded(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    static _Thread_local _Alignas(8) uint8_t aligned[LONGEST_ROW];
+    for (int64_t r = 0; r < rows; r++) {
+        memcpy(aligned, (const char *)x + padded_bytes(n, r), pb_packed_bytes(honest.format, n));
+        honest.function.gemv(n, 1, s + r, aligned, y);
+    }
+}
+
+TEST(a_repack_may_grow_if_its_kernel_says_so) {
+    Kernel kernel = honest = built_in_kernel(kernel_of[PB_GEMV]);
+    kernel.function.gemv = gemv_padded;
+    kernel.repack = repack_padded;
+    kernel.prepared_bytes = padded_bytes;
+    kernel.tile_rows = PB_MAX_TILE_ROWS;
+    assert_null(kernel_declaration_problem(&kernel));
+    assert_true(verdict_on(&kernel).passed);
+    kernel.tile_rows = 24;
+    assert_non_null(kernel_declaration_problem(&kernel));
+}
+
+TEST(a_tile_that_is_larger_than_its_kernel_says_is_caught) {
+    const pb_kernel *entry = pb_preferred(find_format("tq2_0"), PB_GEMV, pb_cpu_features(), true);
+    if (!entry->repack) {
+        print_message("# this CPU runs no repacked gemv\n");
+        skip();
+    }
+    Kernel kernel = kernel_from_catalog(entry);
+    kernel.tile_rows /= 2;
+    const Verdict verdict = verdict_on(&kernel);
+    assert_report(kernel.name, &verdict, "^row \\d+: expected");
+}
+
 static pb_format stray_format;
 
 static void encode_in_reverse(const int8_t *values, uint8_t *block) {
@@ -659,6 +707,8 @@ int main(void) {
         cmocka_unit_test(reading_another_layout_is_caught),
         cmocka_unit_test(one_mishandled_subnormal_scale_is_caught),
         cmocka_unit_test(a_repack_that_grows_is_caught),
+        cmocka_unit_test(a_repack_may_grow_if_its_kernel_says_so),
+        cmocka_unit_test(a_tile_that_is_larger_than_its_kernel_says_is_caught),
         cmocka_unit_test(a_format_that_strays_from_its_family_fails_the_cross_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,11 +3,21 @@
 
 #include "common/avx512.h"
 
+// A quantiser reads each value twice: to find its block's scale, and to round it. The second read
+// fetches the line that lies this far ahead, which spreads the fetches evenly. A prefetch cannot
+// fault.
+enum { AVX512_QUANTIZE_AHEAD = 8192 };
+
+PB_INLINE __m512 load_fetching_ahead(const float *x) {
+    __builtin_prefetch((const void *)((uintptr_t)x + AVX512_QUANTIZE_AHEAD));
+    return _mm512_loadu_ps(x);
+}
+
 // round(x r), halves away from zero. The conversion rounds halves to even, so set the product's
 // lowest bit first. A half has it clear, and moves outward; the float just inside a half has it
 // set, and stays.
 PB_INLINE __m512i round_scaled(const float *x, __m512 r) {
-    return _mm512_cvtps_epi32((__m512)((u32x16)(_mm512_loadu_ps(x) * r) | 1));
+    return _mm512_cvtps_epi32((__m512)((u32x16)(load_fetching_ahead(x) * r) | 1));
 }
 
 // The even (0) or odd (1) lanes of a, then those of b.

@@ -80,8 +80,9 @@ const char *packbench_status_text(packbench_status status) {
         [PACKBENCH_NO_KERNEL] = "there is no such kernel, or this CPU cannot run it",
         [PACKBENCH_WRONG_OP] = "the kernel is for another op",
         [PACKBENCH_NEEDS_REPACK] = "the kernel needs packbench_repack and packbench_gemv_repacked",
-        [PACKBENCH_BAD_COUNT] = "a count is negative, not whole blocks, or too long for a row",
-        [PACKBENCH_BAD_BUFFER] = "a buffer is NULL or misaligned, or the output is the input",
+        [PACKBENCH_BAD_COUNT] = "a count is out of range, not whole blocks, or too long for a row",
+        [PACKBENCH_BAD_BUFFER] =
+            "a buffer is NULL, misaligned or too small, or the output is the input",
     };
     return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
 }
@@ -169,9 +170,17 @@ packbench_status packbench_dot(const packbench_kernel *kernel, int64_t n, const 
 
 packbench_status packbench_gemv(const packbench_kernel *kernel, int64_t n, int64_t rows,
                                 const void *weights, const void *activations, float *results) {
-    if (kernel && shown(kernel)->repack)
+    if (kernel && shown(kernel)->op == PB_GEMV && shown(kernel)->repack)
         return PACKBENCH_NEEDS_REPACK;
     return packbench_gemv_repacked(kernel, n, rows, weights, activations, results);
+}
+
+static void repack_or_copy(const pb_kernel *kernel, int64_t n, int64_t rows, const void *weights,
+                           void *repacked) {
+    if (kernel->repack)
+        kernel->repack(n, rows, weights, repacked);
+    else
+        memcpy(repacked, weights, (size_t)rows * pb_packed_bytes(kernel->format, n));
 }
 
 packbench_status packbench_repack(const packbench_kernel *kernel, int64_t n, int64_t rows,
@@ -183,10 +192,7 @@ packbench_status packbench_repack(const packbench_kernel *kernel, int64_t n, int
         return status;
     if (shown(kernel)->prepared_bytes || shown(kernel)->tile_rows > PB_TILE_ROWS)
         return PACKBENCH_WRONG_OP; // it would break what packbench.h promises of a repack
-    if (shown(kernel)->repack)
-        shown(kernel)->repack(n, rows, weights, repacked);
-    else
-        memcpy(repacked, weights, (size_t)rows * pb_packed_bytes(shown(kernel)->format, n));
+    repack_or_copy(shown(kernel), n, rows, weights, repacked);
     return PACKBENCH_OK;
 }
 
@@ -198,4 +204,70 @@ packbench_status packbench_gemv_repacked(const packbench_kernel *kernel, int64_t
     if (!status)
         shown(kernel)->function.gemv(n, rows, results, repacked, activations);
     return status;
+}
+
+enum { CACHE_LINE = 64 };
+
+static void *next_cache_line(void *memory) {
+    return (char *)memory + -(uintptr_t)memory % CACHE_LINE;
+}
+
+struct packbench_weights {
+    const pb_kernel *kernel;
+    int64_t n, rows;
+    _Alignas(CACHE_LINE) char bytes[];
+};
+
+static size_t bytes_of_rows(const pb_kernel *kernel, int64_t n, int64_t rows) {
+    return kernel->prepared_bytes ? kernel->prepared_bytes(n, rows)
+                                  : (size_t)rows * pb_packed_bytes(kernel->format, n);
+}
+
+size_t packbench_prepared_bytes(const packbench_kernel *handle, int64_t n, int64_t rows) {
+    const pb_kernel *kernel = shown(handle);
+    if (!kernel || kernel->op != PB_MATMUL || n < 0 || n > PACKBENCH_MAX_ROW ||
+        n % kernel->format->block_weights || rows < 0 || rows > INT32_MAX)
+        return 0;
+    return CACHE_LINE + sizeof(packbench_weights) + bytes_of_rows(kernel, n, rows);
+}
+
+packbench_status packbench_prepare(const packbench_kernel *kernel, int64_t n, int64_t rows,
+                                   const void *weights, void *memory, size_t bytes,
+                                   const packbench_weights **prepared) {
+    const packbench_status status = check_rows(kernel, PB_MATMUL, n, rows, weights, memory, 1);
+    if (status)
+        return status;
+    if (rows > INT32_MAX)
+        return PACKBENCH_BAD_COUNT;
+    if (!prepared || bytes < packbench_prepared_bytes(kernel, n, rows))
+        return PACKBENCH_BAD_BUFFER;
+    packbench_weights *own = next_cache_line(memory);
+    *own = (packbench_weights){shown(kernel), n, rows};
+    repack_or_copy(own->kernel, n, rows, weights, own->bytes);
+    *prepared = own;
+    return PACKBENCH_OK;
+}
+
+size_t packbench_scratch_bytes(void) {
+    return CACHE_LINE + PB_SCRATCH_BYTES;
+}
+
+packbench_status packbench_matmul(const packbench_weights *weights, int64_t columns,
+                                  const float *activations, float *results, int thread, int threads,
+                                  void *scratch) {
+    if (columns < 0 || columns > INT32_MAX || thread < 0 || thread >= threads)
+        return PACKBENCH_BAD_COUNT;
+    if (!weights || !scratch || !usable(activations, sizeof(float)) ||
+        !usable(results, sizeof(float)) || activations == results)
+        return PACKBENCH_BAD_BUFFER;
+    const pb_kernel *kernel = weights->kernel;
+    const int64_t n = weights->n, rows = weights->rows;
+    const pb_share share = pb_share_of(
+        rows, columns, kernel->tile_rows ? kernel->tile_rows : PB_TILE_ROWS, thread, threads);
+    if (share.rows && share.columns)
+        kernel->function.matmul(n, share.rows, share.columns,
+                                results + share.first_column * rows + share.first_row, rows,
+                                weights->bytes + bytes_of_rows(kernel, n, share.first_row),
+                                activations + share.first_column * n, next_cache_line(scratch));
+    return PACKBENCH_OK;
 }

@@ -51,6 +51,7 @@ static bool is_better_guess(const pb_kernel *a, const pb_kernel *b) {
 
 const pb_kernel *pb_preferred(const pb_format *format, pb_op op, pb_features features,
                               bool may_repack) {
+    may_repack |= op == PB_MATMUL; // whose weights are always prepared
     const char *measured = format ? measured_fastest(format, op, features, may_repack) : NULL;
     const pb_catalog *catalog = pb_get_catalog();
     const pb_kernel *guess = NULL;

@@ -26,7 +26,7 @@ typedef struct {
     floats (*add_step)(floats total, const void *x, const LanesActivations *y, int n);
 } LanesRowSteps;
 
-enum { LANES_ROWS_ABREAST = LANES / 2 };
+enum { LANES_ROWS_ABREAST = LANES / 2, LANES_LONE_ROW_PREFETCH = 4096 };
 
 // The loops over rows have a constant bound: clang unrolls before it inlines and learns `rows`.
 PB_INLINE void multiply_lanes_abreast(const LanesRowSteps *steps, int rows, int64_t n, float *s,
@@ -44,11 +44,13 @@ PB_INLINE void multiply_lanes_abreast(const LanesRowSteps *steps, int rows, int6
                 continue;
             const char *row = x + (size_t)r * row_bytes;
             totals[r] = steps->add_step(totals[r], row, &activations, (int)steps->step_weights);
+            // Rows are too short for the hardware to learn. A lone row's successor follows it.
+            const size_t ahead =
+                rows == 1 ? LANES_LONE_ROW_PREFETCH : LANES_ROWS_ABREAST * row_bytes;
+            for (size_t line = 0; line < step_bytes; line += CACHE_LINE)
+                prefetch_at(row, ahead + line);
             if (rows == 1)
                 continue;
-            // Rows are too short for the hardware to learn: fetch the next group's.
-            for (size_t line = 0; line < step_bytes; line += CACHE_LINE)
-                prefetch_at(row, LANES_ROWS_ABREAST * row_bytes + line);
             __asm__ volatile("" : "+v"(totals[r]) : : "memory"); // rows that overlap would spill
         }
         x += step_bytes;

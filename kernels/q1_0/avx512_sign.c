@@ -30,6 +30,9 @@ PB_INLINE void quantize_batch(const float *x, void *out, int blocks) {
                 const __mmask16 signs =
                     _mm512_cmp_ps_mask(_mm512_loadu_ps(values), _mm512_setzero_ps(), _CMP_GE_OQ);
                 magnitudes[b] = load_magnitudes(values);
+                // This loop jumps about, so it fetches the next batch in the order of memory.
+                __builtin_prefetch(
+                    (const void *)((uintptr_t)x + AVX512_QUANTIZE_AHEAD + 64 * (size_t)(j + b)));
                 memcpy(y[b].qs + j / 8, &signs, sizeof signs);
             }
         }

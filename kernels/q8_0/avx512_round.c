@@ -10,8 +10,10 @@ PB_INLINE void quantize_batch(const float *x, void *out, int blocks) {
     for (int b = 0; b < blocks; b++, x += 32) {
         const __m512 r = _mm512_set1_ps(scales.reciprocals[b]);
         y[b].d = scales.halves[b];
-        store_low_bytes(y[b].qs, round_scaled(x, r));
-        store_low_bytes(y[b].qs + 16, round_scaled(x + 16, r));
+#define LOW_BYTE(i) (4 * (i) % 128)
+        const __m512i bytes =
+            _mm512_permutex2var_epi8(round_scaled(x, r), BYTES(LOW_BYTE), round_scaled(x + 16, r));
+        _mm256_storeu_si256((void *)y[b].qs, _mm512_castsi512_si256(bytes));
     }
 }
 

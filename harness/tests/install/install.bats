@@ -111,6 +111,15 @@ setup() {
     done
 }
 
+@test "a threaded program multiplies by a batch" {
+    export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+    local flags
+    eval "flags=($(pkg-config --cflags --libs packbench))"
+    cc -std=c99 -Wall -Wextra -pedantic -Werror "$tests/../examples/threads.c" "${flags[@]}" -pthread -o threads
+    exits 0 as_user ./threads
+    holds "$output" "on 3 threads: 0 of 13000 results are wrong"
+}
+
 @test "man finds the page, and bash loads the completion" {
     exits 0 env MANPATH="$prefix/share/man" man --warnings=w packbench
     holds "$output" "packbench $version"
