@@ -18,12 +18,12 @@ cd "$(dirname "$0")/.."
 # shellcheck source=harness/tests/altered_build.bash
 source harness/tests/altered_build.bash
 
-subset=(tq1_0 trit/unpack)
+subset=(tq1_0/{quantize,dequant,dot,gemv} trit/unpack)
 victims=(base3/unpack/scalar_divmod fixed3/unpack/avx2_mulshift tq1_0/dequant/scalar_mulshift
     tq1_0/gemv/avx2_mulshift)
 added=(base3/scalar_divide base3/scalar_lut q1_0/avx2_sign q2_0/avx2_shift)
 edited=(tq1_0/avx2_mulshift base3/scalar_divmod tq1_0/scalar_mulshift fixed3w/scalar_mulhigh)
-removed=(base3/scalar_lut fixed3/scalar_lut q1_0/scalar_lut intn/auto_shift)
+removed=(base3/scalar_lut fixed3/scalar_lut q1_0/scalar_lut q1_0/avx512_blend)
 trials=${TRIALS:-100}
 packbench=$work/base/packbench
 
