@@ -350,25 +350,35 @@ PB_INLINE void stage_lanes_block(const void *context, char *staged, const void *
     }
 }
 
+// vpdpbusd's own type. With any other, gcc copies each sum on every pass of a loop.
+typedef int32_t lane_sums __attribute__((vector_size(sizeof(ints))));
+
 // vpdpbusd wants one operand unsigned. Where the codes are signed, that is the activations, which
 // were raised by 128. vpmaddubsw could saturate on those, so it gets the codes' magnitudes instead,
 // and the activations take their signs.
-PB_INLINE ints add_strip_products(const LanesTileSteps *steps, ints sums, ints codes,
-                                  ints activations) {
-    if (!steps->signed_factor)
-        return add_products(sums, codes, activations);
+PB_INLINE lane_sums add_strip_products(const LanesTileSteps *steps, lane_sums sums, ints codes,
+                                       ints activations) {
+    if (!steps->signed_factor && WIDE_SUMS)
+        return (lane_sums)add_products((ints)sums, codes, activations);
+    if (!steps->signed_factor) {
+        // Left to itself, gcc adds into another register and copies the sum back.
+        __asm__("vpaddw %1, %0, %0"
+                : "+v"(sums)
+                : "v"(add_word_products(repeat_int(0), codes, activations)));
+        return sums;
+    }
 #ifdef PB_ISA_avx2
-    return add_ints(sums, widen_word_sums(_mm256_maddubs_epi16(
-                              _mm256_abs_epi8(codes), _mm256_sign_epi8(activations, codes))));
+    return sums + (lane_sums)(widen_word_sums(_mm256_maddubs_epi16(
+                      _mm256_abs_epi8(codes), _mm256_sign_epi8(activations, codes))));
 #else
-    return add_products(sums, activations, codes);
+    return (lane_sums)add_products((ints)sums, activations, codes);
 #endif
 }
 
 // Some groups of a tile's rows, against the columns of a strip.
 typedef struct {
     int groups, width;
-    ints sums[WIDEST_STRIP][LANES_TILE_GROUPS];
+    lane_sums sums[WIDEST_STRIP][LANES_TILE_GROUPS];
     ints excess[LANES_TILE_GROUPS]; // 128 times each row's signed codes
 } LanesStripSums;
 
@@ -407,7 +417,8 @@ PB_INLINE void add_strip_dword(const LanesTileSteps *steps, LanesStripSums *stri
             strip->sums[c][g] =
                 add_strip_products(steps, strip->sums[c][g], codes[g], repeat_int(four));
             __asm__ volatile(""
-                             : "+v"(strip->sums[c][g])); // keeps this order, which needs no spills
+                             :
+                             : "v"(strip->sums[c][g])); // keeps this order, which needs no spills
         }
     }
 }
@@ -423,7 +434,7 @@ PB_INLINE void add_strip_part(const LanesTileSteps *steps, int groups, int width
     for (int c = 0; c < WIDEST_STRIP; c++) {
         const LanesSummary *summary = (const void *)(y + c * lanes_staged_bytes(steps));
         if (c < width && steps->bias)
-            strip.sums[c][0] = strip.sums[c][1] = repeat_int(summary->start);
+            strip.sums[c][0] = strip.sums[c][1] = (lane_sums)repeat_int(summary->start);
     }
     _Pragma("GCC unroll 1") for (int first = 0; first < dwords; first += run) {
         PB_UNROLL
@@ -441,7 +452,7 @@ PB_INLINE void add_strip_part(const LanesTileSteps *steps, int groups, int width
         const ints sums =
             steps->signed_factor
                 ? (ints)((unsigned_ints)strip.sums[c][g] - (unsigned_ints)strip.excess[g])
-                : close_sums(strip.sums[c][g], repeat_int(0));
+                : close_sums((ints)strip.sums[c][g], repeat_int(0));
         totals[c][g] =
             add_scaled(totals[c][g], sums,
                        load_half_floats(scales + lanes_scale_at(g * LANES)) * summary->scale);

@@ -28,8 +28,10 @@ PB_INLINE ints codes_of(ints dwords, int k) {
         if (i < k)
             fractions += doubled;
     }
-    const signed_bytes flipped = (signed_bytes)fractions;
-    return (ints)(-(flipped > 85 - 128) - (flipped > 170 - 128));
+    signed_bytes third = (signed_bytes){0} + (85 - 128),
+                 two_thirds = (signed_bytes){0} + (170 - 128);
+    __asm__("" : "+v"(third), "+v"(two_thirds)); // or gcc turns each comparison round, at a cost
+    return (ints)(-((signed_bytes)fractions > third) - ((signed_bytes)fractions > two_thirds));
 }
 
 PB_INLINE int column_of(int dword, int k) {
