@@ -10,7 +10,7 @@ from functools import cache
 from ctext import LITERAL, TOKEN, Item, Macro, cut_at_commas, split, substitute, tokens
 from tree import KERNELS, ExtractError, Isa, Variant, conditions, read, run
 
-EXPORTS = {"PB_EXPORT", "PB_EXPORT_REPACKED_GEMV"}
+EXPORTS = {"PB_EXPORT", "PB_EXPORT_REPACKED", "PB_EXPORT_REPACK"}
 # These are given a meaning here, in place of the one in common/.
 BUILT_IN = EXPORTS | {"PB_ALSO_BUILD_FOR", "PB_ENABLED"}
 
@@ -21,6 +21,8 @@ class Unit:
     includes: set[str] = field(default_factory=set)  # of the system's headers
     # For each op that it exports, the functions that go out with it: their roles and their names.
     exports: dict[str, dict[str, str]] = field(default_factory=dict)
+    # A file has the same identity in two units if it, and all that it includes, came out the same.
+    identities: dict[str, int] = field(default_factory=dict)
     tile_rows: str = "32"  # of its repack, as an expression in C
 
 
@@ -56,22 +58,31 @@ class _Preprocessor:
     def __init__(self, variant: Variant) -> None:
         self.isa = variant.isa
         self.unit = Unit()
-        self.seen: set[str] = set()
+        self.contents: dict[str, list[str | int]] = {}
+        self.aliases: dict[str, str] = {}  # macros that stand for another kernel
         given = {"PB_FORMAT": variant.format, "PB_ISA": self.isa.name, "PB_VARIANT": variant.name}
         self.macros = {name: Macro(name, None, value) for name, value in given.items()}
         self.expanded = set(given)
 
-    def include(self, path: str) -> None:
-        if path not in self.seen:
-            self.seen.add(path)
+    def include(self, path: str, includer: str = "") -> None:
+        if path not in self.contents:
+            self.contents[path] = [path]
             for item in _file_items(path, self.isa):
                 self.add(item)
+            self.unit.identities[path] = hash(tuple(self.contents[path]))
+        if includer:
+            self.contents[includer].append(self.unit.identities.get(path, 0))
+
+    def keep(self, item: Item) -> None:
+        self.unit.items.append(item)
+        if item.tokens[0] != "extern":  # export.h declares the format, which is never taken along
+            self.contents[item.origin].append(item.code)
 
     def add(self, item: Item) -> None:
         first = item.tokens[0]
         if found := re.match(r'#\s*include\s*([<"])(.*?)[>"]', item.code):
             if header := _find_header(found[2], item.origin):
-                self.include(header)
+                self.include(header, item.origin)
             elif found[1] == "<":
                 self.unit.includes.add(found[2])
             else:
@@ -79,18 +90,24 @@ class _Preprocessor:
         elif first == "PB_EXPORT":
             op = item.tokens[2]
             self.unit.exports[op] = {op: op}
-        elif first == "PB_EXPORT_REPACKED_GEMV":
+        elif first == "PB_EXPORT_REPACKED":
             self.export_repacked(item)
-        elif first == "PB_ALSO_BUILD_FOR" or item.tokens[:3] == ("#", "pragma", "once"):
+        elif first in ("PB_EXPORT_REPACK", "PB_ALSO_BUILD_FOR") or item.tokens[:3] == (
+            "#",
+            "pragma",
+            "once",
+        ):
             pass
         elif item.macro:
             self.define(item, item.macro)
+        elif len(item.tokens) == 3 and item.tokens[1] in self.aliases:
+            self.keep(replace(item, code=substitute(item.code, self.aliases)))
         else:
             # What a macro defines at the top level shows only once it is expanded.
             defines = first in self.macros and self.macros[first].parameters is not None
             code = self.expand(item.code, self.expanded | {first} if defines else self.expanded)
             if code == item.code:
-                self.unit.items.append(item)
+                self.keep(item)
                 return
             for at, part in enumerate(split(code, item.origin)):
                 lead = item.lead if at == 0 else part.lead
@@ -101,13 +118,17 @@ class _Preprocessor:
         fields = dict(re.findall(r"\.(\w+)\s*=\s*(.*\S)", "\n".join(arguments)))
         self.unit.tile_rows = fields.get("tile_rows", self.unit.tile_rows)
         sizer = {role: name for role, name in fields.items() if role == "prepared_bytes"}
-        self.unit.exports["gemv"] = {"gemv": "gemv", "repack": "repack", **sizer}
+        op = item.tokens[2]
+        self.unit.exports[op] = {op: op, "repack": "repack", **sizer}
 
     def define(self, item: Item, macro: Macro) -> None:
         if macro.name in BUILT_IN:
             return
         self.macros[macro.name] = macro
-        if "##" in item.tokens or item.uses & (self.expanded | EXPORTS):
+        if macro.parameters is None and re.match(r"PB_SIBLING\(|pb_\w+$", macro.body):
+            self.aliases[macro.name] = self.expand(macro.body, self.expanded)
+            item = replace(item, code=self.expand(item.code, self.expanded))
+        elif "##" in item.tokens or item.uses & (self.expanded | EXPORTS):
             self.expanded.add(macro.name)
             # One that was defined first, in terms of this one, is in the same position.
             for earlier in self.unit.items:
@@ -115,7 +136,7 @@ class _Preprocessor:
                     self.expanded.add(earlier.macro.name)
         elif "PB_ENABLED" in item.uses:
             item = replace(item, code=self.expand(item.code, set()))
-        self.unit.items.append(item)
+        self.keep(item)
 
     def expand(self, code: str, names: set[str]) -> str:
         done, end = "", 0

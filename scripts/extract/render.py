@@ -6,8 +6,9 @@ from itertools import groupby
 
 from ctext import COLUMNS, Item, fill_call
 from formats import describe
-from preprocess import Unit, opening_comment
-from tree import ROOT, Variant, folders
+from link import Standalone
+from preprocess import opening_comment, preprocess
+from tree import ROOT, Variant, folders, read
 
 # The opening comments of these files are about the catalog, which is left behind.
 CATALOG_FILES = {"kernel.h", "common/export.h", "common/features.h"}
@@ -21,8 +22,11 @@ MEANINGS = {
     "vec_dot does. n is a whole number of blocks, nrc must be 1, and bs, bx and by are unused.",
     "gemv": "Stores in s[r] the dot product of row r and the activations, for `rows` consecutive "
     "rows of n weights. n is a whole number of blocks.",
-    "repack": "Call this first, once: the gemv reads what it writes, which holds the same weights "
-    "in {size}. Threads can split the result at any multiple of {tile_rows} rows.",
+    "matmul": "Stores in s[c * stride + r] the dot product of row r and column c, which is the n "
+    "floats from y + c * n, once it has quantised those as the activations below. n is a whole "
+    "number of blocks. `scratch` is {scratch} bytes, aligned to 64, that the call may overwrite.",
+    "repack": "Call this first, once: the kernel reads what it writes, which holds the same "
+    "weights in {size}. Threads can split the result at any multiple of {tile_rows} rows.",
     "prepared_bytes": "The bytes that the repack writes.",
 }
 
@@ -44,13 +48,13 @@ CONTRACTION_RESTORED = """\
 #endif"""
 
 
-def render(variant: Variant, op: str, unit: Unit) -> str:
-    code = _sections(unit.items)
-    if op == "quantize":
+def render(variant: Variant, op: str, kernel: Standalone) -> str:
+    code = _sections(kernel.items)
+    if kernel.quantises:
         code = [CONTRACTION_OFF, *code, CONTRACTION_RESTORED]
     licence = (ROOT / "LICENSE").read_text(encoding="utf-8")
-    includes = "\n".join(f"#include <{name}>" for name in sorted(unit.includes))
-    parts = [_comment(_preface(variant, op, unit)), _comment(licence), includes, *code]
+    includes = "\n".join(f"#include <{name}>" for name in sorted(kernel.includes))
+    parts = [_comment(_preface(variant, op, kernel)), _comment(licence), includes, *code]
     return "\n\n".join(parts) + "\n"
 
 
@@ -68,7 +72,7 @@ def _fill(text: str, indent: str = "") -> str:
     )
 
 
-def _preface(variant: Variant, op: str, unit: Unit) -> str:
+def _preface(variant: Variant, op: str, kernel: Standalone) -> str:
     isa = variant.isa
     flags = " ".join(["-O3", *(flag for flag in isa.flags if not flag.startswith("-D"))])
     machine = "any little-endian CPU" if isa.architecture == "any" else isa.architecture
@@ -76,12 +80,16 @@ def _preface(variant: Variant, op: str, unit: Unit) -> str:
         f"{variant.format}/{op}/{variant.name}, from packbench. It is GNU C11, for {machine}.",
         f"Flags: {flags}",  # on one line, however long, to be copied
     ]
+    unit = preprocess(variant)
     roles = unit.exports[op]
+    scratch = re.findall(r"PB_SCRATCH_BYTES = (.*) }", read("kernel.h"))[0]
     size = "a different number of bytes" if "prepared_bytes" in roles else "as many bytes"
     for name in roles:
-        meaning = MEANINGS.get(name, "").format(size=size, tile_rows=unit.tile_rows)
+        meaning = MEANINGS.get(name, "").format(
+            size=size, scratch=scratch, tile_rows=unit.tile_rows
+        )
         function = next(
-            i for i in unit.items if variant.symbol(name) in i.defines and i.is_function
+            i for i in kernel.items if variant.symbol(name) in i.defines and i.is_function
         )
         signature = fill_call(function.head, function.parameters, ";", COLUMNS - len("// "))
         paragraphs.append(f"{signature}\n{_fill(meaning, '    ')}".rstrip())
@@ -92,7 +100,7 @@ def _preface(variant: Variant, op: str, unit: Unit) -> str:
     for name in folders():
         if name != weights.name and re.search(rf"\b{name}\b", weights.description):
             paragraphs.append(_fill(f"{name}: {describe(name).description}", "    "))
-    if weights.activations and op in ("dot", "gemv"):
+    if weights.activations and op in ("dot", "gemv", "matmul"):
         paragraphs.append(_layout("Activations", weights.activations))
     return "\n\n".join(paragraphs)
 

@@ -29,6 +29,10 @@ class Variant:
     isa: Isa
     source: str
 
+    @property
+    def technique(self) -> str:
+        return self.name.partition("_")[2]
+
     def symbol(self, op: str) -> str:
         return f"pb_{self.format}_{op}_{self.name}"
 
@@ -83,13 +87,13 @@ def variants(format_name: str) -> dict[str, Variant]:
     found = {}
     for path in sorted((KERNELS / folders()[format_name]).glob("*_*.c")):
         source = str(path.relative_to(KERNELS))
-        prefix, technique = path.stem.split("_", 1)
         also = re.findall(r"(?m)^PB_ALSO_BUILD_FOR\((.*)\)", read(source))
-        prefixes = [prefix, *re.findall(r"\w+", " ".join(also))]
-        for isa in isas().values():
-            if ("auto" if isa.name.startswith("auto") else isa.name) in prefixes:
-                name = f"{isa.name}_{technique}"
-                found[name] = Variant(format_name, name, isa, source)
+        for named in [path.stem, *re.findall(r"\w+", " ".join(also))]:
+            prefix, _, technique = named.partition("_")
+            for isa in isas().values():
+                if prefix == ("auto" if isa.name.startswith("auto") else isa.name):
+                    name = f"{isa.name}_{technique or path.stem.partition('_')[2]}"
+                    found[name] = Variant(format_name, name, isa, source)
     return found
 
 

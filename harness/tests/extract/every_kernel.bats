@@ -90,12 +90,13 @@ here="\$5 == \"any\" || \$5 == \"$native\""
         int*) own=intn ;;
         *) own=$format ;;
         esac
-        if [[ $op == dot || $op == gemv ]]; then
+        if [[ $op =~ ^(dot|gemv|matmul)$ ]]; then
             [[ $format == tq* ]] && own+='|q8_K' || own+='|q8_0'
         fi
         absent "\$1 == \"$format\" && \$2 == \"$op\"" "\\bblock_(?!($own)\\b)(t?q\\d|intn)"
     done < <(cut -d' ' -f1,2 index | sort -u)
-    absent 1 '^static void (pack|unpack|quantize|dequant|gemv|repack)\('
+    absent 1 '^static void (pack|unpack|quantize|dequant|matmul|repack)\('
+    absent '$2 != "matmul"' '^static void gemv\('
 }
 
 @test "extract: gcc builds every file at -O0 with no warning" {
@@ -117,14 +118,15 @@ here="\$5 == \"any\" || \$5 == \"$native\""
     aarch64-linux-gnu-gcc -shared -Wl,--no-undefined arm/*.o -lm -o arm.so
 }
 
-# Quantisers keep their -O3, at which gcc would fuse a multiply-add if the file let it.
+# Quantisers keep their -O3, at which gcc would fuse a multiply-add if the file let it. A repack is
+# in both its gemv's file and its matmul's.
 @test "extract: the files link together, export only their own symbols, and pass verify" {
     local kernels
     compile "($here) && \$2 == \"quantize\"" quantisers gcc -fPIC "${strict[@]}"
     compile "($here) && \$2 != \"quantize\"" others gcc -O1 -fPIC "${strict[@]}"
     gcc -shared -Wl,--no-undefined {quantisers,others}/*.o -lm -o all.so
-    diff <(nm -gj --defined-only {quantisers,others}/*.o | grep -v -e : -e '^$' | sort) \
-        <(awk "$here"' { print $6; if ($3 ~ /_repack$/) print "pb_" $1 "_repack_" $3 }' index | sort)
+    diff <(nm -gj --defined-only {quantisers,others}/*.o | grep -v -e : -e '^$' | sort -u) \
+        <(awk "$here"' { print $6; if ($3 ~ /_(repack|lanes)$/) print "pb_" $1 "_repack_" $3 }' index | sort -u)
 
     mapfile -t kernels < <(packbench list -o csv |
         awk -F'[/,]' '$4 == "yes" && $3 !~ /^cuda_/ { print "--kernel=" $1 "/" $2 "=./all.so:pb_" $1 "_" $2 "_" $3 }')

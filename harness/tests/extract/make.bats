@@ -57,7 +57,17 @@ declines() {
 @test "make extract: a repacked gemv comes with its repack" {
     needs "q4_0/gemv/$repacked"
     works "q4_0/gemv/$repacked"
-    holds "$(nm "$symbol.o")" "T pb_q4_0_repack_$repacked"
+    holds "$(nm "$symbol.o")" " pb_q4_0_repack_$repacked"
+}
+
+@test "make extract: a matmul comes with its quantiser, and a gemv of the same file does not" {
+    extracts q4_0/gemv/avx2_lanes
+    lacks "$(<"$file")" quantize_round
+    extracts q4_0/matmul/avx2_lanes
+    holds "$(<"$file")" "static void quantize_round("
+    holds "$(<"$file")" fp-contract=off
+    needs q4_0/matmul/avx2_lanes
+    works q4_0/matmul/avx2_lanes
 }
 
 @test "make extract: the file opens with its flags, signature, layouts and licence" {
