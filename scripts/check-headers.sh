@@ -45,7 +45,7 @@ commands_for() {
             echo "$1 nvcc -Werror=all-warnings -Ikernels -arch=sm_75 -x cu -cuda -o $scratch/${1//\//-}.ii"
         return
         ;;
-    kernels/common/lanes.h | kernels/*/lanes_*.h) isas="avx2vnni avx512bw avx512" ;;
+    kernels/common/lanes.h | kernels/*/lanes_*.h) isas="avx2 avx2vnni avx512bw avx512" ;;
     harness/tests/fixtures/stand_in/*) flags+=" -Iharness/tests/fixtures/stand_in" ;;
     harness/*) flags+=" $harness_flags" ;;
     esac

@@ -28,10 +28,11 @@ files() {
     awk "$1"' { print $6 ".c" }' index
 }
 
-# Usage: compile CONDITION FOLDER COMPILER FLAG... Those flags come last, to win.
+# Usage: compile CONDITION FOLDER COMPILER FLAG... Those flags come last, to win. clang only parses.
 compile() {
-    local isa architecture flags header precompiled folder=$2 compiler=$3
-    mkdir "$folder"
+    local isa architecture flags header precompiled folder=$2 compiler=$3 stage=-c
+    [[ $compiler != clang ]] || stage=-fsyntax-only
+    mkdir -p "$folder"
     while read -r _ _ _ isa architecture _ flags; do
         read -ra flags <<<"$flags ${*:4}"
         precompiled=()
@@ -43,7 +44,7 @@ compile() {
             [[ $compiler == clang ]] && precompiled=(-include-pch "$header.gch") || precompiled=(-I.)
         fi
         files "($1) && \$4 == \"$isa\"" | sed 's|^|../|' |
-            (cd "$folder" && xargs -n4 -P"$(nproc)" "$compiler" -c "${flags[@]}" "${precompiled[@]}")
+            (cd "$folder" && xargs -n2 -P"$(nproc)" "$compiler" $stage "${flags[@]}" "${precompiled[@]}")
         rm -f "$folder"/*.gch
     done < <(awk "($1) && !seen[\$4]++" index)
 }
@@ -56,6 +57,11 @@ absent() {
 }
 
 here="\$5 == \"any\" || \$5 == \"$native\""
+
+compile_unoptimised() {
+    compile "$here" unoptimised gcc -O0 -fPIC "${strict[@]}"
+    touch unoptimised/complete
+}
 
 @test "extract: takes every kernel that the library has, and every variant of each architecture" {
     cat refusals
@@ -100,15 +106,18 @@ here="\$5 == \"any\" || \$5 == \"$native\""
 }
 
 @test "extract: gcc builds every file at -O0 with no warning" {
-    compile "$here" unoptimised gcc -O0 "${strict[@]}"
+    compile_unoptimised
 }
 
-# Unlike gcc, clang also warns of an unused inline function or table.
-@test "extract: clang has no warning for any file, and finds nothing unused" {
+# Unlike gcc, clang also warns of an unused inline function or table. The int formats are one
+# source, so one width stands for them.
+@test "extract: clang has no warning for any source, and finds nothing unused" {
+    local sources='$1 !~ /^int[^3]/'
     command -v clang >/dev/null || skip "there is no clang"
-    compile "$here" clang clang -O0 -Wunused-macros "${strict[@]}"
+    compile "($here) && $sources" clang clang -O0 -Wunused-macros "${strict[@]}"
     [[ $native == aarch64 ]] || ! command -v aarch64-linux-gnu-gcc >/dev/null ||
-        compile "!($here)" clang-arm clang --target=aarch64-linux-gnu -O0 -Wunused-macros "${strict[@]}"
+        compile "!($here) && $sources" clang-arm clang --target=aarch64-linux-gnu \
+            -O0 -Wunused-macros "${strict[@]}"
 }
 
 @test "extract: Arm kernels cross-compile, and link with libc alone" {
@@ -118,14 +127,16 @@ here="\$5 == \"any\" || \$5 == \"$native\""
     aarch64-linux-gnu-gcc -shared -Wl,--no-undefined arm/*.o -lm -o arm.so
 }
 
-# Quantisers keep their -O3, at which gcc would fuse a multiply-add if the file let it. A repack is
-# in both its gemv's file and its matmul's.
+# Quantisers keep their -O3, at which gcc would fuse a multiply-add if the file let it. Matmuls are
+# too slow to verify at -O0. A repack is in both its gemv's file and its matmul's.
 @test "extract: the files link together, export only their own symbols, and pass verify" {
     local kernels
-    compile "($here) && \$2 == \"quantize\"" quantisers gcc -fPIC "${strict[@]}"
-    compile "($here) && \$2 != \"quantize\"" others gcc -O1 -fPIC "${strict[@]}"
-    gcc -shared -Wl,--no-undefined {quantisers,others}/*.o -lm -o all.so
-    diff <(nm -gj --defined-only {quantisers,others}/*.o | grep -v -e : -e '^$' | sort -u) \
+    [[ -e unoptimised/complete ]] || compile_unoptimised
+    cp -r unoptimised linked
+    compile "($here) && \$2 == \"quantize\"" linked gcc -fPIC "${strict[@]}"
+    compile "($here) && \$2 == \"matmul\"" linked gcc -O1 -fPIC "${strict[@]}"
+    gcc -shared -Wl,--no-undefined linked/*.o -lm -o all.so
+    diff <(nm -gj --defined-only linked/*.o | grep -v -e : -e '^$' | sort -u) \
         <(awk "$here"' { print $6; if ($3 ~ /_(repack|lanes)$/) print "pb_" $1 "_repack_" $3 }' index | sort -u)
 
     mapfile -t kernels < <(packbench list -o csv |
