@@ -1,6 +1,6 @@
 # Throughput against working set, with the caches marked.
-# More arguments: longest label, then the sizes of L1, L2 and L3 (0 if there is none).
-# Columns: series, bytes, billions of weights a second, colour, marker (0 is a dashed line), label.
+# More arguments: longest label, then the sizes of L1, L2 and L3 (0 if there is none), then the unit.
+# Columns: series, bytes, throughput, colour, marker (0 is a dashed line), label.
 KEY = 70 + CHAR * ARG5
 array Caches[3] = [real(ARG6), real(ARG7), real(ARG8)]
 
@@ -42,7 +42,7 @@ do for [power = 0:40:(DOUBLINGS > 16 ? 4 : DOUBLINGS > 6 ? 2 : 1)] {
 }
 set xlabel "working set"
 set yrange [0:1.05 * FASTEST]
-set label 4 "billions of weights a second" at screen x(EDGE + 4), graph 0.5 center rotate by 90
+set label 4 ARG9 at screen x(EDGE + 4), graph 0.5 center rotate by 90
 
 do for [level = 1:3] {
     if (Caches[level] > SMALLEST && Caches[level] < LARGEST) {

@@ -71,10 +71,14 @@ GArray *sizes_parse(const char *list, const Caches *caches) {
     return sizes;
 }
 
+const char *batch_title(const char *label, int64_t columns) {
+    g_autofree char *title = g_strdup_printf("%s, %" G_GINT64_FORMAT " column%s", label, columns,
+                                             columns == 1 ? "" : "s");
+    return g_intern_string(title);
+}
+
 const char *size_title(const Size *size) {
-    g_autofree char *title = g_strdup_printf("%s, %" G_GINT64_FORMAT " column%s", size->label,
-                                             size->columns, size->columns == 1 ? "" : "s");
-    return g_intern_string(size->columns ? title : size->label);
+    return size->columns ? batch_title(size->label, size->columns) : g_intern_string(size->label);
 }
 
 static Size size_of_shape(int64_t rows, int64_t row_weights) {

@@ -30,6 +30,7 @@ GArray *sizes_on_gpu(const GArray *sizes, const pb_device_info *gpu);
 size_t gpu_dram_bytes(const pb_device_info *gpu);
 
 const char *size_title(const Size *size); // its label, and the columns of a batch; interned
+const char *batch_title(const char *label, int64_t columns); // interned
 
 GArray *sizes_of_shape(int64_t rows, int64_t row_weights);
 

@@ -113,13 +113,15 @@ static void read_runs(Archive *archive, char **paths) {
 static guint hash_setting(const void *pointer) {
     const Row *row = pointer;
     return 31 * (31 * g_direct_hash(row->family) + g_direct_hash(row->op)) +
-           g_direct_hash(row->size) + (guint)(7 * row->row_weights + row->threads);
+           g_direct_hash(row->size) +
+           (guint)(7 * row->row_weights + 127 * row->columns + row->threads);
 }
 
 static gboolean same_setting(const void *a, const void *b) {
     const Row *left = a, *right = b;
     return left->family == right->family && left->op == right->op && left->size == right->size &&
-           left->threads == right->threads && left->row_weights == right->row_weights;
+           left->columns == right->columns && left->threads == right->threads &&
+           left->row_weights == right->row_weights;
 }
 
 static Setting *setting_new(const Row *row) {
@@ -132,7 +134,7 @@ static Setting *setting_new(const Row *row) {
         g_string_append_printf(conditions, ", %" G_GINT64_FORMAT " threads", row->threads);
     Setting *setting = g_new(Setting, 1);
     *setting = (Setting){row, g_intern_string(conditions->str),
-                         g_strconcat(row->size, conditions->str, NULL), 0};
+                         g_strconcat(row_size_title(row), conditions->str, NULL), 0};
     return setting;
 }
 
@@ -188,8 +190,11 @@ static int by_family(const void *a, const void *b) {
 
 static int by_conditions_and_bytes(const void *a, const void *b) {
     const Setting *left = *(const Setting *const *)a, *right = *(const Setting *const *)b;
-    return left->conditions != right->conditions ? strcmp(left->conditions, right->conditions)
-                                                 : ORDER(left->bytes, right->bytes);
+    if (left->conditions != right->conditions)
+        return strcmp(left->conditions, right->conditions);
+    return left->sample->columns != right->sample->columns
+               ? ORDER(left->sample->columns, right->sample->columns)
+               : ORDER(left->bytes, right->bytes);
 }
 
 Archive *archive_read(char **paths) {

@@ -20,17 +20,18 @@ typedef struct {
 // One family and op.
 typedef struct {
     const char *family, *op;
-    GPtrArray *settings; // the usual conditions first, and then by bytes
+    GPtrArray *settings; // the usual conditions first, and then by columns and bytes
     GPtrArray *kernels;  // a Row of each; those of later runs first
     GHashTable *names;   // of those
     bool several_formats;
 } Work;
 
-// A work at one size, row length and number of threads. Only rows of one setting are comparable.
+// A work at one size, row length, and count of columns and of threads. Only rows of one setting are
+// comparable.
 typedef struct {
     const Row *sample;
     const char *conditions; // interned: what is unusual, such as ", 2 threads", or ""
-    char *label;            // the size and the conditions
+    char *label;            // the size, the columns of a batch, and the conditions
     int64_t bytes;          // the most on any machine
 } Setting;
 

@@ -85,9 +85,10 @@ void print_contests_answer(const GPtrArray *contests, Style style, FILE *out) {
         on_machine, shared, shared == 1 ? "" : "s", on_size);
     if (upset.contest)
         describe_upset(&upset, text);
-    print_answer(shared ? text->str
-                        : "No two machines timed one task at the same size, row length and "
-                          "threads, so none can be compared.",
+    print_answer(shared
+                     ? text->str
+                     : "No two machines timed one task at the same size, columns, row length and "
+                       "threads, so none can be compared.",
                  style, out);
 }
 
@@ -179,7 +180,8 @@ static guint reign_end(const Contest *contest, guint computer, guint first) {
         if (!winner_at(contest, s, computer))
             continue;
         if (winner_at(contest, s, computer) != winner_at(contest, first, computer) ||
-            settings[s]->conditions != settings[first]->conditions)
+            settings[s]->conditions != settings[first]->conditions ||
+            settings[s]->sample->columns != settings[first]->sample->columns)
             break;
         last = s;
     }
@@ -276,5 +278,7 @@ void print_contest(const Contest *contest, bool unfolded, Style style, FILE *out
                unfolded, style, out);
     print_figure(figure, "The winner on each machine", style, out);
     print_table(table, style, out);
+    if (takes_batches(work))
+        print_paragraph(BATCH_RATES, style, out);
     print_fold_end(style, out);
 }

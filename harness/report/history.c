@@ -45,7 +45,8 @@ static void note_vanished(History *history, const Stored *stored) {
     g_hash_table_iter_init(&each, history->lives);
     for (void *kernel, *value; g_hash_table_iter_next(&each, &kernel, &value);) {
         Life *life = value;
-        if (life->end == SAME && life->last != stored && repeats(stored, life->last))
+        if (life->end == SAME && life->last != stored && repeats(stored, life->last) &&
+            !is_spared(life->last->run, stored->run, kernel))
             add_event(history, stored, kernel, life->end = VANISHED);
     }
 }
@@ -105,8 +106,7 @@ static void judge(History *history, const Archive *archive, guint elder, guint i
         const Change *change = &g_array_index(comparison->changes, Change, i);
         if (change->fate != SLOWER && change->fate != FASTER)
             continue;
-        Point *point = last_point(
-            g_hash_table_lookup(timed, &(Row){.kernel = change->kernel, .size = change->size}));
+        Point *point = last_point(g_hash_table_lookup(timed, change->row));
         if (point[-1].run != elder)
             continue;
         point->fate = change->fate;

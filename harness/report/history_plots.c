@@ -53,7 +53,7 @@ bool plot_history(const History *history, const Work *work, GError **error) {
             g_strdup_printf("%.30s", ((const Stored *)runs->pdata[gaps - back])->origin);
     g_autofree char *subject = title_of(work), *name = history_figure(history, work);
     g_autofree char *title =
-        g_strconcat(subject, ": billions of weights a second, run by run", NULL);
+        g_strconcat(subject, ": ", unit_of(work->kernels->pdata[0]), ", run by run", NULL);
     g_autofree char *machine = describe_machine(history->computer->face);
     const Panels panels = {work, trace, history, runs->len, false, title, machine, ticks, NULL};
     return plot_panels(&panels, name, error);

@@ -179,11 +179,15 @@ void print_events(const GArray *events, bool among_others, Style style, FILE *ou
         fputc('\n', out);
     else
         print_table(table, style, out);
+    bool has_batch = false;
+    for (const Event *shown = first; shown < event; shown++)
+        has_batch |= shown->setting && row_is_batch(shown->setting->sample);
     print_sentence(style, out,
                    "%sA kernel is shown at the size where it changed most; +3 means three more "
                    "sizes. Time leaves out the median change of all kernels, which is put down to "
-                   "the machine. Before and after are billions of weights a second.",
-                   event < end ? "changes.csv has the rest. " : "");
+                   "the machine. Before and after are billions of weights a second.%s",
+                   event < end ? "changes.csv has the rest. " : "",
+                   has_batch ? " " BATCH_RATES : "");
 }
 
 // Returns whether it ever changed.
@@ -247,5 +251,7 @@ void print_history_of_work(const History *history, const Work *work, bool unfold
                unfolded || is_news, style, out);
     print_figure(figure, "Each kernel, run by run", style, out);
     print_table(table, style, out);
+    if (takes_batches(work))
+        print_paragraph(BATCH_RATES, style, out);
     print_fold_end(style, out);
 }

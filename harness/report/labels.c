@@ -43,6 +43,10 @@ char *title_of(const Work *work) {
     return g_strconcat(work->family, " ", work->op, NULL);
 }
 
+bool takes_batches(const Work *work) {
+    return row_is_batch(work->kernels->pdata[0]);
+}
+
 void add_origin(Table *table, const Computer *computer, const Stored *stored) {
     table_text(table, computer->label);
     table_text(table, run_fact(stored->run, "cpu", "name"));
@@ -53,7 +57,7 @@ void add_origin(Table *table, const Computer *computer, const Stored *stored) {
 void add_setting(Table *table, const Setting *setting) {
     const Row *row = setting ? setting->sample : &(Row){0};
     table_text(table, row->size);
-    const int64_t counts[] = {row->threads, row->row_weights};
+    const int64_t counts[] = {row->threads, row->row_weights, row->columns};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (counts[i])
             table_integer(table, counts[i]);

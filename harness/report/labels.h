@@ -9,9 +9,10 @@ guint shown_computers(const GPtrArray *computers);
 char *describe_computer(const GPtrArray *computers, const Computer *computer);
 char *name_in_work(const Work *work, const Row *row);
 char *title_of(const Work *work);
+bool takes_batches(const Work *work);
 
 #define ORIGIN_COLUMNS "machine,cpu,date,commit"
 void add_origin(Table *table, const Computer *computer, const Stored *stored);
 
-#define SETTING_COLUMNS "size,threads,row_weights"
+#define SETTING_COLUMNS "size,threads,row_weights,columns"
 void add_setting(Table *table, const Setting *setting); // may be NULL

@@ -1,25 +1,19 @@
 #include "report/plots.h"
 
+#include "measure/size.h"
 #include "report/bars.h"
+#include "report/batch_plots.h"
 #include "report/figures.h"
 #include "report/text.h"
 
 #include <math.h>
 
-// Each kernel of `rows` once, in order of first appearance.
-static GPtrArray *distinct_kernels(Rows rows) {
-    GPtrArray *kernels = g_ptr_array_new();
-    for (const Row *row = rows.begin; row < rows.end; row++)
-        if (find_row(rows, row->kernel) == row)
-            g_ptr_array_add(kernels, (void *)(uintptr_t)row);
-    return kernels;
-}
-
 static char *title_of_size(const Row *row) {
     g_autofree char *bytes = format_bytes(row->bytes);
     g_autofree char *size =
         g_ascii_isalpha(*row->size) ? g_ascii_strup(row->size, -1) : g_strdup(row->size);
-    return g_strdup_printf("%s (%s)", size, bytes);
+    return row_is_batch(row) ? g_strdup(batch_title(size, row->columns))
+                             : g_strdup_printf("%s (%s)", size, bytes);
 }
 
 static char *title_of_work(const Row *row, const char *subject) {
@@ -28,7 +22,62 @@ static char *title_of_work(const Row *row, const char *subject) {
                            subject);
 }
 
+enum { MOST_BATCH_PANELS = 4 };
+
+#define RANKING_KEY                                                                                \
+    "Whiskers: 95% interval within this run. In brackets: share of the ceiling, a bare loop on "   \
+    "the same buffers."
+
+static guint count_groups(Rows rest) {
+    guint count = 0;
+    for (Rows group; take_group(&rest, &group);)
+        count++;
+    return count;
+}
+
+static void add_rate(Bars *bars, const char *panel_title, Bar bar, const Row *row) {
+    const double per_speedup = row->gweights_per_s / row->speedup;
+    bar.value = row->gweights_per_s;
+    bar.low = per_speedup * row->speedup_lo;
+    bar.high = per_speedup * row->speedup_hi;
+    bar.isa = row->isa;
+    bars_add(bars, panel_title, &bar);
+}
+
+// Batches may have different baselines, so their bars are rates. If there are many, a few of the
+// largest size stand for them all.
+static bool plot_batch_ranking(Rows work, const char *machine, GError **error) {
+    const Rows shown = count_groups(work) > MOST_BATCH_PANELS ? last_size(work) : work;
+    const guint count = count_groups(shown), panels = MIN(count, MOST_BATCH_PANELS);
+    g_autoptr(GPtrArray) kernels = distinct_kernels(shown);
+    Bars bars = bars_new();
+    Rows rest = shown, group;
+    for (guint index = 0, panel = 0; take_group(&rest, &group); index++) {
+        if (index * (panels - 1) < panel * (count - 1))
+            continue;
+        g_autofree char *panel_title = title_of_size(group.begin);
+        for (guint line = 0; line < kernels->len; line++) {
+            const Row *row = find_row(group, ((const Row *)kernels->pdata[line])->kernel);
+            if (!row)
+                continue;
+            g_autofree char *label = short_name(work, row),
+                            *rate = format_figure(row->gweights_per_s);
+            g_autofree char *share = g_strdup_printf(" (%.0f%%)", 100 * row->ceiling_share);
+            g_autofree char *note = g_strconcat(rate, row->ceiling ? share : NULL, NULL);
+            add_rate(&bars, panel_title,
+                     (Bar){.panel = (int)panel, .line = line, .label = label, .note = note}, row);
+        }
+        panel++;
+    }
+    g_autofree char *title = title_of_work(work.begin, unit_of(work.begin));
+    g_autofree char *name = figure_name("ranking", work.begin->family, work.begin->op);
+    g_autofree char *caveats = caveats_in(shown);
+    return bars_finish(&bars, &(Captions){title, machine, RANKING_KEY, caveats, 0}, name, error);
+}
+
 static bool plot_ranking(Rows work, const char *machine, GError **error) {
+    if (row_is_batch(work.begin))
+        return plot_batch_ranking(work, machine, error);
     g_autoptr(GPtrArray) kernels = distinct_kernels(work);
     Bars bars = bars_new();
     Rows rest = work, group;
@@ -51,12 +100,7 @@ static bool plot_ranking(Rows work, const char *machine, GError **error) {
     g_autofree char *title = title_of_work(work.begin, subject);
     g_autofree char *name = figure_name("ranking", work.begin->family, work.begin->op);
     g_autofree char *caveats = caveats_in(work);
-    const Captions captions = {
-        title, machine,
-        "Whiskers: 95% interval within this run. In brackets: share of the ceiling, a bare "
-        "loop on the same buffers.",
-        caveats, 0};
-    return bars_finish(&bars, &captions, name, error);
+    return bars_finish(&bars, &(Captions){title, machine, RANKING_KEY, caveats, 0}, name, error);
 }
 
 static void add_point(Plot *plot, guint series, const Row *row, double rate, unsigned colour,
@@ -70,7 +114,21 @@ static void add_point(Plot *plot, guint series, const Row *row, double rate, uns
     plot_end_line(plot);
 }
 
-static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **error) {
+// The working set matters most to the narrowest batch, so that one is drawn.
+static GArray *narrowest_rows(Rows work) {
+    int64_t fewest = work.begin->columns;
+    for (const Row *row = work.begin; row < work.end; row++)
+        fewest = MIN(fewest, row->columns);
+    GArray *rows = g_array_new(false, false, sizeof(Row));
+    for (const Row *row = work.begin; row < work.end; row++)
+        if (row->columns == fewest)
+            g_array_append_vals(rows, row, 1);
+    return rows;
+}
+
+static bool plot_sizes(const Run *run, Rows all, const char *machine, GError **error) {
+    g_autoptr(GArray) rows = narrowest_rows(all);
+    const Rows work = run_rows(&(Run){.rows = rows});
     if (work.begin->bytes == work.end[-1].bytes)
         return true;
     g_autoptr(GPtrArray) kernels = distinct_kernels(work);
@@ -91,7 +149,9 @@ static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **
                 add_point(&plot, series, row, row->gweights_per_s, colour_of_isa(row->isa), marker,
                           label);
     }
-    g_autofree char *title = title_of_work(work.begin, "throughput by working set");
+    const char *subject = "throughput by working set";
+    g_autofree char *title = title_of_work(
+        work.begin, row_is_batch(work.begin) ? batch_title(subject, work.begin->columns) : subject);
     plot_argument(&plot, "%s", title);
     plot_argument(&plot, "%s", machine);
     g_autofree char *caveats = caveats_in(work);
@@ -103,6 +163,7 @@ static bool plot_sizes(const Run *run, Rows work, const char *machine, GError **
     for (int i = 0; i < 3; i++)
         plot_argument(&plot, "%" JSON_INTEGER_FORMAT,
                       json_integer_value(json_object_get(caches, levels[i])));
+    plot_argument(&plot, "%s", unit_of(work.begin));
     g_autofree char *name = figure_name("sizes", work.begin->family, work.begin->op);
     return plot_finish(&plot, LINES_SCRIPT, name, error);
 }
@@ -128,10 +189,10 @@ static void add_contender(Bars *bars, int panel, double line, const Row *row, co
         : row->rank == rival->rank
             ? g_strdup_printf("%s (tie)", rate)
             : g_strdup_printf("%s (%+.0f%%)", rate, 100 * (row->speedup / rival->speedup - 1));
-    const double per_speedup = row->gweights_per_s / row->speedup;
-    bars_add(bars, panel_title,
-             &(Bar){panel, line, label, note, row->gweights_per_s, per_speedup * row->speedup_lo,
-                    per_speedup * row->speedup_hi, row->isa, rival != NULL});
+    add_rate(
+        bars, panel_title,
+        (Bar){.panel = panel, .line = line, .label = label, .note = note, .hollow = rival != NULL},
+        row);
 }
 
 // The family's two formats in order of name, if it has just two.
@@ -148,7 +209,7 @@ static bool find_two_formats(Rows family, const char *formats[2]) {
 }
 
 // Two spellings of the same values, such as bias and cast, for each op and ISA at the smallest
-// size.
+// size and batch.
 static bool plot_versus(Rows family, const char *machine, GError **error) {
     const char *formats[2];
     if (!find_two_formats(family, formats))
@@ -156,6 +217,7 @@ static bool plot_versus(Rows family, const char *machine, GError **error) {
     g_autoptr(GPtrArray) isas = g_ptr_array_new();
     Bars bars = bars_new();
     int panel = 0;
+    bool has_batch = false;
     Rows rest = family, work, group;
     while (take_work(&rest, &work) && take_group(&work, &group)) {
         bool any = false;
@@ -171,14 +233,15 @@ static bool plot_versus(Rows family, const char *machine, GError **error) {
             any = true;
         }
         panel += any;
+        has_batch |= any && group.begin->columns > 1;
     }
     g_autofree char *title =
         g_strdup_printf("%s against %s, for each instruction set", formats[0], formats[1]);
     g_autofree char *name = figure_name("versus", family.begin->family, NULL);
-    const Captions captions = {
-        title, machine, "Billions of weights a second. Whiskers: 95% interval within this run.",
-        NULL, 0};
-    return bars_finish(&bars, &captions, name, error);
+    g_autofree char *key =
+        g_strconcat("Billions of weights a second. Whiskers: 95% interval within this run.",
+                    has_batch ? " " BATCH_RATES : NULL, NULL);
+    return bars_finish(&bars, &(Captions){title, machine, key, NULL, 0}, name, error);
 }
 
 bool add_plots(const Run *run, GError **error) {
@@ -190,5 +253,5 @@ bool add_plots(const Run *run, GError **error) {
     for (rest = run_rows(run); take_family(&rest, &taken);)
         if (!plot_versus(taken, machine, error))
             return false;
-    return true;
+    return add_batch_plots(run, error);
 }

@@ -1,7 +1,9 @@
 #include "report/text.h"
 
+#include "report/batch_plots.h"
+#include "report/batch_text.h"
 #include "report/figures.h"
-#include "runs/statistics.h"
+#include "report/winners.h"
 
 #include <math.h>
 
@@ -16,6 +18,19 @@ char *format_bytes(int64_t bytes) {
 
 char *format_figure(double value) {
     return g_strdup_printf("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
+}
+
+const char *unit_of(const Row *row) {
+    return row_is_batch(row) ? "billions of multiply-adds a second"
+                             : "billions of weights a second";
+}
+
+GPtrArray *distinct_kernels(Rows rows) {
+    GPtrArray *kernels = g_ptr_array_new();
+    for (const Row *row = rows.begin; row < rows.end; row++)
+        if (find_row(rows, row->kernel) == row)
+            g_ptr_array_add(kernels, (void *)(uintptr_t)row);
+    return kernels;
 }
 
 char *name_of_row(const Row *row, bool with_format) {
@@ -65,7 +80,12 @@ static void add_ranked_row(Table *table, Rows group, const Row *row, bool counte
     table_printf(table, "%" G_GINT64_FORMAT "%s", row->rank, row_ties(group, row) ? "=" : "");
     table_text(table, name);
     add_figure(table, row->gweights_per_s, "");
-    add_figure(table, row->gb_per_s, "");
+    if (row_is_batch(row)) {
+        add_figure(table, row->ns_per_call / 1000, "");
+        add_figure(table, gflops_of(row->gweights_per_s), "");
+    } else {
+        add_figure(table, row->gb_per_s, "");
+    }
     add_figure(table, row->speedup, "x");
     if (row->kernel == row->baseline)
         table_text(table, "baseline");
@@ -78,16 +98,22 @@ static void add_ranked_row(Table *table, Rows group, const Row *row, bool counte
     }
 }
 
+char *describe_extent(const Row *row) {
+    g_autofree char *bytes = format_bytes(row->bytes);
+    GString *text = g_string_new(bytes);
+    if (row->row_weights)
+        g_string_append_printf(text, ", %" G_GINT64_FORMAT " x %" G_GINT64_FORMAT,
+                               row->weights / row->row_weights, row->row_weights);
+    if (row->threads > 1)
+        g_string_append_printf(text, ", %" G_GINT64_FORMAT " threads", row->threads);
+    return g_string_free(text, false);
+}
+
 static char *describe_group(const Row *first) {
-    g_autofree char *bytes = format_bytes(first->bytes);
+    g_autofree char *extent = describe_extent(first);
     GString *title = g_string_new(NULL);
-    g_string_printf(title, "%s %s, %s (%s", first->family, first->op, first->size, bytes);
-    if (first->row_weights)
-        g_string_append_printf(title, ", %" G_GINT64_FORMAT " x %" G_GINT64_FORMAT,
-                               first->weights / first->row_weights, first->row_weights);
-    if (first->threads > 1)
-        g_string_append_printf(title, ", %" G_GINT64_FORMAT " threads", first->threads);
-    g_string_append_c(title, ')');
+    g_string_printf(title, "%s %s, %s (%s)", first->family, first->op, row_size_title(first),
+                    extent);
     if (first->ceiling) {
         g_autofree char *rate = format_figure(first->ceiling_gweights_per_s);
         g_string_append_printf(title, "; ceiling: %s, %s Gw/s", first->ceiling, rate);
@@ -98,9 +124,10 @@ static char *describe_group(const Row *first) {
 static void print_group(const Run *run, Rows group, Style style, FILE *out) {
     const json_t *events = json_object_get(run->facts, "events");
     const bool counted = !isnan(group.begin->cycles_per_weight);
-    g_autoptr(Table) table =
-        table_new(counted ? "#,kernel,>Gw/s,>GB/s,>speedup,>interval,>ceiling,>cyc/w,>ins/w"
-                          : "#,kernel,>Gw/s,>GB/s,>speedup,>interval,>ceiling");
+    g_autofree char *columns =
+        g_strconcat("#,kernel,>Gw/s,", row_is_batch(group.begin) ? ">us,>GFLOPS" : ">GB/s",
+                    ",>speedup,>interval,>ceiling", counted ? ",>cyc/w,>ins/w" : NULL, NULL);
+    g_autoptr(Table) table = table_new(columns);
     for (size_t e = 0; e < json_array_size(events); e++) {
         g_autofree char *name =
             g_strconcat(">", json_string_value(json_array_get(events, e)), "/w", NULL);
@@ -124,112 +151,31 @@ static void print_group(const Run *run, Rows group, Style style, FILE *out) {
     }
 }
 
-static bool is_over_scalar(Rows group) {
-    return row_is_scalar(find_row(group, group.begin->baseline));
-}
-
-typedef enum { NO_GROUP, SOME_GROUPS, EVERY_GROUP } Extent;
-
-static Extent over_scalar(const Run *run) {
-    bool any = false, all = true;
-    for (Rows rest = run_rows(run), group; take_group(&rest, &group);) {
-        any |= is_over_scalar(group);
-        all &= is_over_scalar(group);
-    }
-    return all ? EVERY_GROUP : any ? SOME_GROUPS : NO_GROUP;
-}
-
-static void add_winner(Table *table, Rows group, Extent scalar) {
-    g_autofree char *name = short_name(group, group.begin);
-    g_autofree char *speedup = format_figure(group.begin->speedup);
-    table_printf(table, "%s%s", name, row_ties(group, group.begin) ? " =" : "");
-    table_printf(table, "%s%sx", scalar == SOME_GROUPS && is_over_scalar(group) ? "*" : "",
-                 speedup);
-}
-
-// One line for each work, so that it fits a screen: the smallest size and the largest.
-static void print_winners(const Run *run, Style style, FILE *out) {
-    Rows rest = run_rows(run), work, first, last;
-    const char *smallest = rest.begin->size, *largest = rest.end[-1].size;
-    bool sizes_differ = false, several_sizes = false;
-    while (take_work(&rest, &work)) {
-        sizes_differ |= work.begin->size != smallest || work.end[-1].size != largest;
-        several_sizes |= work.begin->size != work.end[-1].size;
-    }
-    const Extent scalar = over_scalar(run);
-    g_autoptr(Table) table = table_new("winners");
-    const char *const sizes[] = {sizes_differ ? "the smallest set" : smallest,
-                                 sizes_differ ? "the largest" : largest};
-    for (int i = 0; i <= several_sizes; i++) {
-        g_autofree char *column = g_strconcat("in ", sizes[i], NULL);
-        table_add_column(table, column);
-        table_add_column(table, ">speedup");
-    }
-    for (rest = run_rows(run); take_work(&rest, &work);) {
-        table_printf(table, "%s %s", work.begin->family, work.begin->op);
-        take_group(&work, &first);
-        for (last = first; work.begin < work.end;)
-            take_group(&work, &last);
-        add_winner(table, first, scalar);
-        if (several_sizes)
-            add_winner(table, last, scalar);
-    }
-    fputc('\n', out);
-    print_table(table, style, out);
-    if (scalar != NO_GROUP)
-        print_paragraph(scalar == EVERY_GROUP ? "These speedups are over scalar loops."
-                                              : "Those marked * are over a scalar loop.",
-                        style, out);
-}
-
-static char *describe_win(Rows group) {
-    g_autofree char *name = short_name(group, group.begin);
-    g_autofree char *baseline = short_name(group, find_row(group, group.begin->baseline));
-    g_autofree char *speedup = format_figure(group.begin->speedup);
-    if (group.begin->kernel == group.begin->baseline)
-        return g_strdup_printf("nothing beats %s in %s", name, group.begin->size);
-    return g_strdup_printf("%s is %sx as fast as %s in %s", name, speedup, baseline,
-                           group.begin->size);
-}
-
-static void print_headline(const Run *run, Style style, FILE *out) {
-    g_autofree double *wins = g_new(double, run->rows->len);
-    Rows rest = run_rows(run), group, best = {0};
-    guint groups = 0, gains = 0, scalar = 0;
-    while (take_group(&rest, &group)) {
-        wins[groups++] = group.begin->speedup;
-        scalar += is_over_scalar(group);
-        gains += find_row(group, group.begin->baseline)->rank != group.begin->rank;
-        if (!best.begin || group.begin->speedup > best.begin->speedup)
-            best = group;
-    }
-    if (!gains || !best.begin) {
-        print_answer("No kernel beats its baseline.", style, out);
-        return;
-    }
-    g_autofree char *win = describe_win(best), *typical = format_figure(median(wins, groups));
-    g_autofree char *tally =
-        g_strdup_printf("A kernel beats the baseline in %u of %u groups, and the median winner is "
-                        "%sx as fast. In %u the baseline is a scalar loop. The largest gain is in ",
-                        gains, groups, typical, scalar);
-    g_autofree char *text = g_strdup_printf("%s%s %s: %s.", groups > 1 ? tally : "",
-                                            best.begin->family, best.begin->op, win);
-    print_answer(text, style, out);
-}
-
 void print_facts(const Run *run, const char *key, const char *prefix, Style style, FILE *out) {
     const json_t *list = json_object_get(run->facts, key);
     for (size_t i = 0; i < json_array_size(list); i++)
         print_sentence(style, out, "%s%s", prefix, json_string_value(json_array_get(list, i)));
 }
 
-static void print_key(Style style, FILE *out) {
+static bool has_batches(const Run *run) {
+    for (Rows rest = run_rows(run), work; take_work(&rest, &work);)
+        if (row_is_batch(work.begin))
+            return true;
+    return false;
+}
+
+static void print_key(const Run *run, Style style, FILE *out) {
     print_paragraph(
         "Gw/s is billions of weights a second. Speedups are over each group's baseline; = marks a "
         "tie. Ceiling is the share of a bare loop's speed. An interval (95%) covers noise and "
         "placement within this run. It does not cover drift between runs, which is largest beyond "
         "L2.",
         style, out);
+    if (has_batches(run))
+        print_paragraph(BATCH_RATES
+                        " GFLOPS is twice Gw/s, and us is microseconds a call. Where "
+                        "batches are side by side, * marks the fastest and any that tie with it.",
+                        style, out);
 }
 
 static void print_caveats(const Run *run, Style style, FILE *out) {
@@ -243,6 +189,26 @@ static void print_groups(const Run *run, Rows rest, Style style, FILE *out) {
         print_group(run, group, style, out);
 }
 
+// Counts of events fit only in the full rankings, which a page has room for in any case.
+static void print_work(const Run *run, Rows work, Style style, FILE *out) {
+    const bool in_full = style == AS_HTML || json_array_size(json_object_get(run->facts, "events"));
+    for (Rows size; take_size(&work, &size);) {
+        const bool side_by_side = size.begin->columns != size.end[-1].columns;
+        if (side_by_side)
+            print_batches(size, style, out);
+        if (side_by_side && !in_full)
+            print_batch_repacks(size, style, out);
+        else
+            print_groups(run, size, style, out);
+    }
+}
+
+static void print_works(const Run *run, bool of_batches, Style style, FILE *out) {
+    for (Rows rest = run_rows(run), work; take_work(&rest, &work);)
+        if (row_is_batch(work.begin) == of_batches)
+            print_work(run, work, style, out);
+}
+
 static void print_folded_work(const Run *run, Rows work, bool unfolded, FILE *out) {
     const char *family = work.begin->family, *op = work.begin->op;
     Rows rest = work, smallest;
@@ -251,9 +217,11 @@ static void print_folded_work(const Run *run, Rows work, bool unfolded, FILE *ou
     g_autofree char *ranking = figure_name("ranking", family, op);
     g_autofree char *sizes = figure_name("sizes", family, op);
     print_fold(heading, gist, unfolded, AS_HTML, out);
-    print_figure(ranking, "Speedups at each size", AS_HTML, out);
+    print_figure(ranking,
+                 row_is_batch(work.begin) ? "Throughput in each batch" : "Speedups at each size",
+                 AS_HTML, out);
     print_figure(sizes, "Throughput by working set", AS_HTML, out);
-    print_groups(run, work, AS_HTML, out);
+    print_work(run, work, AS_HTML, out);
     print_fold_end(AS_HTML, out);
 }
 
@@ -284,20 +252,24 @@ static void print_document(const Run *run, Style style, FILE *out) {
     print_facts(run, "wrong_kernels", "Wrong, and so not ranked: ", style, out);
     print_caveats(run, style, out);
     print_winners(run, style, out);
-    print_key(style, out);
+    print_key(run, style, out);
     print_facts(run, "warnings", "", style, out);
-    if (style == AS_HTML)
+    print_batch_plots(run, style, out);
+    if (style == AS_HTML) {
         print_folded_works(run, out);
-    else
-        print_groups(run, run_rows(run), style, out);
+    } else {
+        print_works(run, true, style, out);
+        print_works(run, false, style, out);
+    }
     print_ending(style, out);
 }
 
 static void print_for_terminal(const Run *run, FILE *out) {
     g_autofree char *machine = describe_machine(run);
     print_paragraph(machine, AS_TEXT, out);
-    print_key(AS_TEXT, out);
-    print_groups(run, run_rows(run), AS_TEXT, out);
+    print_key(run, AS_TEXT, out);
+    print_works(run, false, AS_TEXT, out);
+    print_works(run, true, AS_TEXT, out);
     print_winners(run, AS_TEXT, out);
     print_caveats(run, AS_TEXT, out);
 }

@@ -17,6 +17,16 @@ char *describe_machine(const Run *run); // the CPU, any GPU, the compiler and an
 char *format_bytes(int64_t bytes);
 char *format_figure(double value); // about three digits, never an exponent
 
+const char *unit_of(const Row *row);   // of its rate, in words
+char *describe_extent(const Row *row); // its bytes, and any shape and threads
+
+// A multiply-add is two operations, as llama.cpp's test-backend-ops counts them.
+static inline double gflops_of(double gweights_per_s) {
+    return 2 * gweights_per_s;
+}
+
+#define BATCH_RATES "In a batch, a weight counts once for each column."
+
 char *describe_origin(const Run *run); // its day, minute (UTC) and commit
 GDateTime *date_of(const Run *run);
 
@@ -24,6 +34,8 @@ GDateTime *date_of(const Run *run);
 void add_figure(Table *table, double value, const char *unit);
 #define add_measured(table, format, value)                                                         \
     (isnan(value) ? table_text(table, NULL) : table_printf(table, format, value))
+
+GPtrArray *distinct_kernels(Rows rows); // a Row of each, in order of first appearance
 
 // What tells a row from the others of its `work`: its variant, and its format if they have several.
 char *short_name(Rows work, const Row *row);

@@ -16,3 +16,6 @@ typedef struct {
     { G_STRINGIFY(field), offsetof(Struct, field), COLUMN_TYPE((Struct){0}.field), required }
 
 GArray *summary_columns(const json_t *facts); // of Column; the run's events come last
+
+// The start of samples.csv. The counters follow.
+#define SAMPLES_HEADER "kernel,size,process,round,position,weights,ns,columns"

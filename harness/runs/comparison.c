@@ -21,8 +21,16 @@ void comparison_free(Comparison *comparison) {
 
 Change *comparison_add_untimed(Comparison *comparison, const char *kernel, Fate fate,
                                const char *detail) {
-    const Change change = {
-        g_intern_string(kernel), NULL, g_intern_string(detail), NAN, NAN, NAN, NAN, NAN, fate};
+    const Change change = {g_intern_string(kernel),
+                           NULL,
+                           g_intern_string(detail),
+                           NAN,
+                           NAN,
+                           NAN,
+                           NAN,
+                           NAN,
+                           fate,
+                           NULL};
     g_array_append_val(comparison->changes, change);
     return &g_array_index(comparison->changes, Change, comparison->changes->len - 1);
 }

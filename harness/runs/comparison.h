@@ -1,7 +1,7 @@
 // What became of each kernel between two builds or two runs, as plain data.
 #pragma once
 
-#include <glib.h>
+#include "runs/run.h"
 
 // Worst first.
 typedef enum {
@@ -23,11 +23,12 @@ typedef enum {
 // "not measured".
 typedef struct {
     const char *kernel;
-    const char *size;     // NULL if the fate is the same for every size
-    const char *detail;   // may be NULL
+    const char *size;   // with the columns of a batch; NULL if the fate is the same for every size
+    const char *detail; // may be NULL
     double before, after; // nanoseconds a weight
     double change, low, high;
     Fate fate;
+    const Row *row; // of the new run, if stored runs were compared and it was judged
 } Change;
 
 typedef struct {

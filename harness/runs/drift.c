@@ -43,7 +43,8 @@ static gboolean same_work(const void *a, const void *b) {
 
 typedef struct {
     const Row *old, *new;
-    double shift; // the logarithm of the new time over the old
+    const char *size; // with the columns of a batch
+    double shift;     // the logarithm of the new time over the old
 } Match;
 
 static GArray *match_rows(const Run *old, const Run *new) {
@@ -57,9 +58,10 @@ static GArray *match_rows(const Run *old, const Run *new) {
     for (Rows rows = run_rows(new); rows.begin < rows.end; rows.begin++) {
         const Row *row = rows.begin, *before = g_hash_table_lookup(index, row);
         if (before)
-            g_array_append_vals(
-                matches, &(Match){before, row, log(before->gweights_per_s / row->gweights_per_s)},
-                1);
+            g_array_append_vals(matches,
+                                &(Match){before, row, row_size_title(row),
+                                         log(before->gweights_per_s / row->gweights_per_s)},
+                                1);
     }
     return matches;
 }
@@ -77,10 +79,28 @@ static bool chose_baseline(const Run *run) {
            json_object_get(json_object_get(run->facts, "sources"), GGML_VARIANT);
 }
 
+bool is_spared(const Run *old, const Run *new, const char *kernel) {
+    bool has_op = false;
+    for (Rows rows = run_rows(old); rows.begin < rows.end; rows.begin++) {
+        const Row *row = rows.begin;
+        if (row->kernel != kernel || !row_is_scalar(row) || !row_is_batch(row))
+            continue;
+        for (Rows rest = run_rows(new), group; take_group(&rest, &group);) {
+            if (group.begin->family != row->family || group.begin->op != row->op)
+                continue;
+            if (group.begin->size == row->size && group.begin->columns <= row->columns)
+                return false;
+            has_op = true;
+        }
+    }
+    return has_op;
+}
+
 // Whether options explain why the new run lacks an old row's kernel: it was not given this outside
-// kernel, or it had another baseline by choice, and a baseline is timed whether selected or not.
+// kernel, its batches were too large, or it had another baseline by choice, and a baseline is timed
+// whether selected or not.
 static bool is_left_out(const Run *old, const Run *new, const Row *row) {
-    if (strcmp(row->isa, GGML_VARIANT) == 0 || strcmp(row->isa, USER_ISA) == 0)
+    if (row_is_ggml(row) || strcmp(row->isa, USER_ISA) == 0 || is_spared(old, new, row->kernel))
         return true;
     if (row->kernel != row->baseline || (!chose_baseline(old) && !chose_baseline(new)))
         return false;
@@ -113,7 +133,7 @@ static double deviation_at(const GArray *matches, const char *size, double commo
     size_t count = 0;
     for (guint i = 0; i < matches->len; i++) {
         const Match *match = &g_array_index(matches, Match, i);
-        if (!size || match->new->size == size)
+        if (!size || match->size == size)
             distances[count++] = fabs(match->shift - common);
     }
     return count < FEWEST_KERNELS && size ? deviation_at(matches, NULL, common)
@@ -140,7 +160,8 @@ static double ceiling_drift(const Match *match, double common) {
 static Change judge(const Match *match, double common, double allowance, double threshold) {
     const double shift = match->shift - common, limit = log1p(threshold);
     return (Change){.kernel = match->new->kernel,
-                    .size = match->new->size,
+                    .size = match->size,
+                    .row = match->new,
                     .before = 1 / match->old->gweights_per_s,
                     .after = 1 / match->new->gweights_per_s,
                     .change = expm1(shift),
@@ -173,7 +194,7 @@ static void judge_matches(Comparison *comparison, const GArray *matches) {
     g_autoptr(GHashTable) by_size = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < count; i++) {
         const Match *match = &g_array_index(matches, Match, i);
-        void *size = (void *)(uintptr_t)match->new->size;
+        void *size = (void *)(uintptr_t)match->size;
         if (!g_hash_table_contains(by_size, size))
             g_hash_table_insert(
                 by_size, size,
@@ -217,8 +238,10 @@ static guint add_unmatched(Comparison *comparison, const Run *old, const Run *ne
             continue;
         const bool is_judged = g_hash_table_contains(kernels_matched, row->kernel);
         comparison_add_untimed(comparison, row->kernel, is_judged ? LEFT_OUT : UNSURE,
-                               is_judged ? NULL : "other size, row, threads or offset")
-            ->size = row->size;
+                               is_judged           ? NULL
+                               : row_is_batch(row) ? "other size, columns, row, threads or offset"
+                                                   : "other size, row, threads or offset")
+            ->size = row_size_title(row);
     }
     return g_hash_table_size(kernels_matched);
 }
@@ -237,9 +260,8 @@ Comparison *compare_runs(const Run *old, const Run *new, double threshold) {
         judge_matches(comparison, matches);
     else
         comparison->doubt = g_strdup_printf(
-            "The runs share %u kernel%s at the same size, row length, threads and offset. It takes "
-            "%d to "
-            "tell a kernel's change from the machine's. Compare the builds instead.",
+            "The runs share %u kernel%s at the same size, columns, row length, threads and offset. "
+            "It takes %d to tell a kernel's change from the machine's. Compare the builds instead.",
             shared, shared == 1 ? "" : "s", FEWEST_KERNELS);
     comparison_sort(comparison);
     return comparison;

@@ -49,7 +49,7 @@ static GArray *take_repetitions(const GArray *samples, guint *next, const Row *r
                        *end = first + row->rounds;
     double passes = 0;
     for (const StoredSample *sample = first; sample < end; sample++) {
-        const double own_passes = (double)sample->weights / (double)row->weights,
+        const double own_passes = (double)sample->weights / row_products(row),
                      time = sample->ns / own_passes;
         passes += own_passes;
         g_array_append_val(times, time);
@@ -57,7 +57,7 @@ static GArray *take_repetitions(const GArray *samples, guint *next, const Row *r
             continue;
         const double ns = median(&g_array_index(times, double, 0), times->len);
         const Repetition repetition = {
-            {ns, 1e9 * (double)row->weights / ns, 1e9 * (double)row->bytes / ns},
+            {ns, 1e9 * row_products(row) / ns, 1e9 * (double)row->bytes / ns},
             MAX(1, llround(passes))};
         g_array_append_val(repetitions, repetition);
         g_array_set_size(times, 0);
@@ -82,7 +82,10 @@ static void add_entry(json_t *entries, json_t *entry, json_t *shared,
 
 static void add_benchmark(json_t *entries, const Row *row, int index, const GArray *repetitions) {
     const guint count = repetitions->len;
-    g_autofree char *name = g_strconcat(row->kernel, "/", row->size, NULL);
+    // This is how Google Benchmark writes an argument that has a name.
+    g_autofree char *batch = g_strdup_printf("/columns:%" G_GINT64_FORMAT, row->columns);
+    g_autofree char *name =
+        g_strconcat(row->kernel, "/", row->size, row_is_batch(row) ? batch : NULL, NULL);
     json_auto_t *shared =
         json_pack("{s:i, s:i, s:s, s:i, s:I, s:s*}", "family_index", index,
                   "per_family_instance_index", 0, "run_name", name, "repetitions", (int)count,

@@ -1,6 +1,5 @@
 #include "runs/read.h"
 
-#include "kernel.h"
 #include "platform/fail.h"
 #include "runs/read_csv.h"
 #include "runs/read_facts.h"
@@ -14,18 +13,11 @@ enum { SUMMARY_LIMIT_MIB = 16 };
 typedef struct {
     Row row; // first, since the columns' offsets are a Row's
     size_t line;
-    int op_order;
+    pb_op op_order;
 } StoredRow;
 
-static int order_of_op(const char *name) {
-    int op = 0;
-    while (op < PB_OP_COUNT && strcmp(pb_op_name((pb_op)op), name) != 0)
-        op++;
-    return op;
-}
-
 static void take_row(void *parsed, const Record *record, void *rows) {
-    StoredRow stored = {*(Row *)parsed, record->line, order_of_op(((Row *)parsed)->op)};
+    StoredRow stored = {*(Row *)parsed, record->line, row_op(parsed)};
     Row *row = &stored.row;
     // These become parts of file names.
     if (strchr(row->family, '/') || strchr(row->op, '/'))
@@ -34,14 +26,16 @@ static void take_row(void *parsed, const Record *record, void *rows) {
     for (size_t c = 0; c < record->count; c++) {
         const Column *column = &record->columns[c];
         const void *field = (const char *)row + column->offset;
-        if (column->required && column->type != TEXT_COLUMN &&
+        const bool is_given = column->required || (field == &row->columns && *record->cells[c]);
+        if (is_given && column->type != TEXT_COLUMN &&
             (column->type == NUMBER_COLUMN ? *(const double *)field == 0
                                            : *(const int64_t *)field == 0))
             fail_at(record->path, record->line, "%s is 0", column->name);
         if (field == &row->ns_per_call)
             time_as_written = record->cells[c];
     }
-    const double time_by_rate = (double)row->weights / row->gweights_per_s;
+    row->columns = MAX(row->columns, 1); // older runs have no such column
+    const double time_by_rate = row_products(row) / row->gweights_per_s;
     if (fabs(log10(row->ns_per_call / time_by_rate)) > 2)
         fail_at(record->path, record->line,
                 "ns_per_call, weights and gweights_per_s disagree: a spreadsheet may have taken "
@@ -56,10 +50,10 @@ static int in_run_order(const void *a, const void *b) {
     const StoredRow *first = a, *second = b;
     const Row *left = &first->row, *right = &second->row;
     const int orders[] = {
-        strcmp(left->family, right->family),  ORDER(first->op_order, second->op_order),
-        strcmp(left->op, right->op),          ORDER(left->bytes, right->bytes),
-        strcmp(left->size, right->size),      ORDER(left->rank, right->rank),
-        ORDER(right->speedup, left->speedup),
+        strcmp(left->family, right->family), ORDER(first->op_order, second->op_order),
+        strcmp(left->op, right->op),         ORDER(left->bytes, right->bytes),
+        strcmp(left->size, right->size),     ORDER(left->columns, right->columns),
+        ORDER(left->rank, right->rank),      ORDER(right->speedup, left->speedup),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         if (orders[i])
@@ -74,7 +68,7 @@ static void check_unique(const char *path, const GArray *stored) {
         const StoredRow *earlier = g_hash_table_lookup(seen, next);
         if (earlier)
             fail_at(path, next->line, "%s at size %s is also on line %zu", next->row.kernel,
-                    next->row.size, earlier->line);
+                    row_size_title(&next->row), earlier->line);
         g_hash_table_add(seen, next);
     }
 }
@@ -91,7 +85,7 @@ static void check_baselines(const char *path, const Run *run, const GArray *stor
         if (!find_row(group, group.begin->baseline))
             fail_at(path, first->line,
                     "the baseline %s has no row at size %s: the file is truncated, or was edited",
-                    group.begin->baseline, group.begin->size);
+                    group.begin->baseline, row_size_title(group.begin));
     }
 }
 

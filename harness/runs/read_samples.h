@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *kernel, *size;
-    int64_t process, round, weights;
+    int64_t process, round, columns, weights;
     double ns;
     const Row *row; // of the run
     size_t line;

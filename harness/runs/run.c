@@ -1,6 +1,9 @@
 #include "runs/run.h"
 
+#include "measure/size.h"
+#include "ops/op.h"
 #include "runs/columns.h"
+#include "sources/ggml.h"
 
 void run_free(Run *run) {
     json_decref(run->facts);
@@ -47,26 +50,40 @@ GHashTable *run_kernels(const Run *run) {
     return kernels;
 }
 
-static bool take(Rows *rest, Rows *taken, bool same_op, bool same_size) {
+typedef enum { FAMILY, OP, SIZE, COLUMNS } Depth;
+
+static bool take(Rows *rest, Rows *taken, Depth shared) {
     const Row *first = rest->begin;
     while (rest->begin < rest->end && rest->begin->family == first->family &&
-           (!same_op || rest->begin->op == first->op) &&
-           (!same_size || rest->begin->size == first->size))
+           (shared < OP || rest->begin->op == first->op) &&
+           (shared < SIZE || rest->begin->size == first->size) &&
+           (shared < COLUMNS || rest->begin->columns == first->columns))
         rest->begin++;
     *taken = (Rows){first, rest->begin};
     return first != rest->begin;
 }
 
 bool take_family(Rows *rest, Rows *taken) {
-    return take(rest, taken, false, false);
+    return take(rest, taken, FAMILY);
 }
 
 bool take_work(Rows *rest, Rows *taken) {
-    return take(rest, taken, true, false);
+    return take(rest, taken, OP);
+}
+
+bool take_size(Rows *rest, Rows *taken) {
+    return take(rest, taken, SIZE);
 }
 
 bool take_group(Rows *rest, Rows *taken) {
-    return take(rest, taken, true, true);
+    return take(rest, taken, COLUMNS);
+}
+
+Rows last_size(Rows work) {
+    Rows last = work;
+    while (work.begin < work.end)
+        take_size(&work, &last);
+    return last;
 }
 
 const Row *find_row(Rows rows, const char *kernel) {
@@ -99,11 +116,37 @@ bool row_ties(Rows group, const Row *row) {
            (row + 1 < group.end && row[1].rank == row->rank);
 }
 
-guint row_hash(const void *row) {
-    return 31 * g_direct_hash(((const Row *)row)->kernel) + g_direct_hash(((const Row *)row)->size);
+bool row_is_ggml(const Row *row) {
+    return strcmp(row->isa, GGML_VARIANT) == 0;
+}
+
+pb_op row_op(const Row *row) {
+    pb_op op = 0;
+    while (op < PB_OP_COUNT && strcmp(pb_op_name(op), row->op) != 0)
+        op++;
+    return op;
+}
+
+bool row_is_batch(const Row *row) {
+    const pb_op op = row_op(row);
+    return row->columns > 1 || (op < PB_OP_COUNT && op_takes_batch(op));
+}
+
+double row_products(const Row *row) {
+    return (double)row->weights * (double)row->columns;
+}
+
+const char *row_size_title(const Row *row) {
+    return row_is_batch(row) ? batch_title(row->size, row->columns) : row->size;
+}
+
+guint row_hash(const void *pointer) {
+    const Row *row = pointer;
+    return 31 * (31 * g_direct_hash(row->kernel) + g_direct_hash(row->size)) + (guint)row->columns;
 }
 
 gboolean row_equal(const void *a, const void *b) {
     const Row *left = a, *right = b;
-    return left->kernel == right->kernel && left->size == right->size;
+    return left->kernel == right->kernel && left->size == right->size &&
+           left->columns == right->columns;
 }

@@ -3,14 +3,15 @@
 
 #include "runs/table.h"
 
+#include <kernel.h>
 #include <stdbool.h>
 
 enum { RUN_FORMAT_VERSION = 1, MAX_EXTRA_EVENTS = 16 };
 
 #define SCALAR_LOOP "scalar"
 
-// One kernel at one size. Strings are interned, so equal ones are the same pointer. NAN is "not
-// measured".
+// One kernel at one size and count of columns, which is 1 unless the op takes a batch. Strings are
+// interned, so equal ones are the same pointer. NAN is "not measured".
 typedef struct {
     const char *kernel, *format, *op, *variant, *isa, *size, *family, *baseline, *ceiling;
     const char *caveat; // what a reader must know about this row's baseline, or NULL
@@ -28,7 +29,7 @@ typedef struct {
 
 typedef struct {
     json_t *facts; // run.json
-    GArray *rows;  // by family and op, then size, then fastest first
+    GArray *rows;  // by family and op, then size, then columns, then fastest first
 } Run;
 
 void run_free(Run *run);
@@ -45,18 +46,27 @@ typedef struct {
 Rows run_rows(const Run *run);
 GHashTable *run_kernels(const Run *run); // the set of their interned names
 
-// Each moves the leading rows that share a family, a family and op, or a group, from `rest` to
-// `taken`.
+// Each moves the leading rows that share a family; also an op; also a size; and also their
+// columns, from `rest` to `taken`.
 bool take_family(Rows *rest, Rows *taken);
 bool take_work(Rows *rest, Rows *taken);
+bool take_size(Rows *rest, Rows *taken);
 bool take_group(Rows *rest, Rows *taken);
+
+Rows last_size(Rows work); // the groups of its largest size
 
 const Row *find_row(Rows rows, const char *kernel); // NULL if absent
 char *caveats_in(Rows rows);                        // each sentence once; NULL if there is none
 bool row_is_scalar(const Row *row);
 bool row_ties(Rows group, const Row *row);
+bool row_is_ggml(const Row *row);
 
-// For a GHashTable of rows, by kernel and size.
+pb_op row_op(const Row *row); // PB_OP_COUNT if this release does not know it
+bool row_is_batch(const Row *row);
+double row_products(const Row *row);        // what its rates count: weights times columns
+const char *row_size_title(const Row *row); // its size, and the columns of a batch; interned
+
+// For a GHashTable of rows, by kernel, size and columns.
 guint row_hash(const void *row);
 gboolean row_equal(const void *a, const void *b);
 

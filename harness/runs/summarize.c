@@ -1,5 +1,6 @@
 #include "runs/summarize.h"
 
+#include "runs/columns.h"
 #include "runs/statistics.h"
 #include "sources/catalog.h"
 
@@ -164,8 +165,8 @@ static void add_sample(Table *table, const Group *group, const Sample *sample, i
     table_text(table, group->size.label);
     const int64_t work =
         !entrant->kernel && entrant->probe == CLOCK ? CLOCK_CYCLES : call_products(group);
-    const int64_t integers[] = {sample->process, sample->round, sample->position,
-                                sample->calls * work, (int64_t)sample->ns};
+    const int64_t integers[] = {sample->process,      sample->round,       sample->position,
+                                sample->calls * work, (int64_t)sample->ns, group->columns};
     for (size_t i = 0; i < G_N_ELEMENTS(integers); i++)
         table_integer(table, integers[i]);
     for (int event = 0; event < events; event++) {
@@ -177,7 +178,7 @@ static void add_sample(Table *table, const Group *group, const Sample *sample, i
 }
 
 Table *samples_table(const GPtrArray *groups, const Counters *counters) {
-    Table *table = table_new("kernel,size,process,round,position,weights,ns");
+    Table *table = table_new(SAMPLES_HEADER);
     for (int event = 0; event < counters->count; event++)
         table_add_column(table, counters->names[event]);
     for (guint g = 0; g < groups->len; g++) {

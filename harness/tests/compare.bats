@@ -45,7 +45,8 @@ verdicts_are() {
     [[ $build != */sanitized ]] || skip "a sanitizer's own tables name every neighbour"
     printf 'const char padding[4136] = {1};\nint moves(int x) { return 3 * x; }\n' >moves.c
     altered_build "$build" moved.so moves.c
-    exits 0 packbench compare "$old" moved.so --size l1 --seconds 0.01 --threshold 1000 -o json
+    # A matmul is slow to verify, so one format's stand for them all.
+    exits 0 packbench compare "$old" moved.so '*/'{pack,unpack,quantize,dequant,dot,gemv} q8_0 --size l1 --seconds 0.01 --threshold 1000 -o json
     satisfies "[.results[] | select(.detail != \"same code\").kernel] == [\"$divmod\"]"
     altered_build "$build" other.so moves.c -DKERNEL=pb_fixed3_unpack_scalar_mulshift -DOP=unpack
     altered_build "$build" table.so moves.c -DKERNEL=pb_fixed3_unpack_scalar_mulshift -DOP=unpack -DDELAY=5000

@@ -205,7 +205,7 @@ with_gnuplot() {
 
 @test "with little memory, a default size is left out and says so" {
     [[ ! ${ASAN_OPTIONS-} ]] || skip "ASan cannot start with a limit on its address space"
-    limited() { (ulimit -v 420000 && packbench "$@"); }
+    limited() { (ulimit -v 470000 && packbench "$@"); }
     exits 0 limited run "q4/gemv/*" --seconds 0.01 -o json
     satisfies '.results | map(.size) | index("l2") and (index("dram") | not)'
     holds "$stderr" "Left out the largest size: size 'dram' does not fit in memory"

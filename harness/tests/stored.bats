@@ -54,6 +54,11 @@ is_refused_at() {
     timed q4_0/dot/scalar_bias --dir new
     jq -e '.rows["summary.csv"] == 1' new/run.json
     for folder in new "$tests"/../../results/reference-*; do
+        if [[ $folder != new && ! -e $folder/samples.csv ]]; then # kept only for its summary
+            exits 0 packbench report "$folder" -o json
+            satisfies ".results | length == $(cells kernel "$folder/summary.csv" | wc -l)"
+            continue
+        fi
         packbench export "$folder" >exported.json
         [[ $(jq '.benchmarks | map(.run_name) | unique | length' exported.json) == \
             "$(cells kernel "$folder/summary.csv" | wc -l)" ]]

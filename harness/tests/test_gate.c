@@ -72,7 +72,9 @@ static Run *made_up_run(int kernels, double common, double scatter, double slowd
         g_autofree char *name = g_strdup_printf("f/dot/v%d", i);
         const double time = common * (1 + scatter * random_unit(&random)) * (i ? 1 : slowdown);
         const Row row = {.kernel = g_intern_string(name),
+                         .op = g_intern_string("dot"),
                          .size = g_intern_string("l1"),
+                         .columns = 1,
                          .isa = g_intern_string("scalar"),
                          .gweights_per_s = (i + 1) / time,
                          .speedup_lo = 1,

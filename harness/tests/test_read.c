@@ -58,6 +58,8 @@ TEST(the_version_1_run_reads_with_its_values) {
     assert_null(row->caveat);
     assert_int_equal(row->weights, 45056);
     assert_int_equal(row->row_weights, 4096);
+    assert_int_equal(row->columns, 1);
+    assert_string_equal(row_size_title(row), "l1");
     assert_int_equal(row[-1].row_weights, 0);
     assert_exactly(row->ns_per_call, 746.1145);
     assert_exactly(row->speedup_lo, 31.81714);

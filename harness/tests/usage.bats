@@ -56,6 +56,8 @@ completes() {
     [[ $output == doctor ]]
     completes run --se
     [[ $output == "--seconds --seed" ]]
+    completes run --col
+    [[ $output == --columns ]]
     completes verify --se
     [[ $output == --seed ]]
     completes fly ''
