@@ -13,7 +13,7 @@
 static void call_matmul(const Kernel *kernel, const Call *call, int64_t times) {
     static _Thread_local void *scratch;
     if (!scratch)
-        scratch = guarded_new(PB_SCRATCH_BYTES).writable;
+        scratch = guarded_private(PB_SCRATCH_BYTES);
     pb_matmul_fn *const function = kernel->function.matmul;
     for (const Call c = *call; times--;)
         function(c.n, c.rows, c.columns, c.output, c.stride, c.input, c.activations, scratch);

@@ -24,3 +24,12 @@ Guarded guarded_new(size_t bytes) {
     close(file);
     return guarded;
 }
+
+uint8_t *guarded_private(size_t bytes) {
+    const size_t guard = 64 << 10;
+    uint8_t *reserved =
+        mmap(NULL, bytes + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (reserved == MAP_FAILED || mprotect(reserved + guard, bytes, PROT_READ | PROT_WRITE) != 0)
+        system_failure("map a guarded buffer");
+    return reserved + guard;
+}

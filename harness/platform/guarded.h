@@ -13,3 +13,6 @@ typedef struct {
 } Guarded;
 
 Guarded guarded_new(size_t bytes); // a multiple of the page size; lasts as long as the process
+
+// The same with one view and narrow guards, which a child process does not share.
+uint8_t *guarded_private(size_t bytes);

@@ -19,6 +19,8 @@ Sandbox *sandbox_new(const Kernel *kernel) {
     sandbox->kernel = kernel;
     for (int b = 0; b < BUFFER_COUNT; b++)
         sandbox->buffers[b] = guarded_new(BUFFER_BYTES);
+    // No calls: this gets what the op needs while a lack of memory cannot be blamed on the kernel.
+    kernel_call(kernel, &(Call){0}, 0);
     return sandbox;
 }
 
