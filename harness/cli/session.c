@@ -51,7 +51,7 @@ Session *session_new(const Options *options) {
     if (options->model)
         open_model(session, options->model);
     if (options->ggml)
-        catalog_add_ggml(session->catalog, options->ggml);
+        catalog_add_ggml(session->catalog, options->ggml, options->threads > 1);
     for (char **spec = options->kernels; spec && *spec; spec++)
         catalog_add_user_kernel(session->catalog, *spec);
     return session;

@@ -15,7 +15,9 @@ static const char vector_instruction[] =
 
 static bool runs_scalar_loop(const Kernel *kernel, const Conditions *conditions, GError **error) {
     Kernel traced = *kernel;
-    traced.op = kernel->row_by_row ? PB_DOT : kernel->op;
+    traced.op = kernel->row_by_row || kernel->inner_dot ? PB_DOT : kernel->op;
+    if (kernel->inner_dot)
+        traced.function.dot = kernel->inner_dot;
     const int rows = op_takes_matrix(traced.op) ? kernel_split_rows(kernel) : 1;
     const int64_t n = MAX(WEIGHTS / rows, kernel->format->block_weights);
     g_auto(Trace) trace = {0};
@@ -32,7 +34,10 @@ bool mark_scalar_peers(const GPtrArray *kernels, const char *baseline, const Con
                        GError **error) {
     for (guint i = 0; i < kernels->len && !*error; i++) {
         Kernel *kernel = kernels->pdata[i];
-        const bool is_peer = strcmp(kernel->isa, GGML_VARIANT) == 0 ||
+        // A graph's set-up and its quantiser are scalar whatever its loop is, so a matmul is judged
+        // by its dot. The layouts that have none exist only for SIMD.
+        const bool is_peer = (strcmp(kernel->isa, GGML_VARIANT) == 0 &&
+                              (kernel->op != PB_MATMUL || kernel->inner_dot)) ||
                              (kernel_is_users(kernel) && kernel_answers_to(kernel, baseline));
         if (is_peer && !kernel->is_scalar_peer)
             kernel->is_scalar_peer = runs_scalar_loop(kernel, conditions, error);

@@ -18,9 +18,10 @@ static bool is_familys_own(const Kernel *kernel) {
 
 static int claim_to_be_baseline(const Kernel *kernel, const char *wanted) {
     const bool leads_family = kernel->format->baseline != NULL;
-    const int standing = kernel_answers_to(kernel, wanted)         ? 4
-                         : kernel_answers_to(kernel, GGML_VARIANT) ? 3
-                         : is_familys_own(kernel)                  ? 2
+    const int standing = kernel_answers_to(kernel, wanted) ? INT16_MAX
+                         : kernel->preference || kernel_answers_to(kernel, GGML_VARIANT)
+                             ? 3 + kernel->preference
+                         : is_familys_own(kernel) ? 2
                                                   : strcmp(kernel->isa, "scalar") == 0;
     return 2 * standing + leads_family;
 }
@@ -36,6 +37,15 @@ const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, c
     return best;
 }
 
+// What llama.cpp falls back on, for rows that its first choice refuses. It may also be faster.
+static void add_fallbacks(GPtrArray *baselines, const GPtrArray *rivals, const Kernel *first) {
+    for (guint i = 0; i < rivals->len; i++) {
+        const Kernel *rival = rivals->pdata[i];
+        if (kernels_share_work(rival, first) && strcmp(rival->isa, first->isa) == 0)
+            g_ptr_array_add(baselines, rivals->pdata[i]);
+    }
+}
+
 GPtrArray *with_baselines(const Catalog *catalog, GPtrArray *chosen, const char *wanted) {
     GPtrArray *rivals = select_rivals(catalog, chosen);
     g_autoptr(GPtrArray) baselines = g_ptr_array_new();
@@ -44,6 +54,8 @@ GPtrArray *with_baselines(const Catalog *catalog, GPtrArray *chosen, const char 
         const Kernel *baseline = choose_baseline(rivals, chosen->pdata[i], wanted);
         found |= kernel_answers_to(baseline, wanted);
         g_ptr_array_add(baselines, (void *)(uintptr_t)baseline);
+        if (baseline->preference && !kernel_answers_to(baseline, wanted))
+            add_fallbacks(baselines, rivals, baseline);
     }
     if (!found)
         fail("--baseline %s: no selected group has such a variant that runs here. 'packbench list' "
@@ -74,10 +86,28 @@ static GPtrArray *quick_enough(const GPtrArray *rivals, const Size *size, const 
     return quick;
 }
 
+// If the default baseline, which comes first, refuses these rows, the next in line leads.
+static void replace_absent_baseline(GPtrArray *rivals, const Size *size, const char *wanted,
+                                    const Conditions *conditions) {
+    const Kernel *first = rivals->pdata[0];
+    if (!first->preference || kernel_answers_to(first, wanted))
+        return;
+    Group *group = group_new(rivals, size, conditions);
+    g_autoptr(GPtrArray) able = g_ptr_array_new();
+    for (guint i = 0; i < rivals->len; i++)
+        if (kernel_takes_rows(rivals->pdata[i], group->rows))
+            g_ptr_array_add(able, rivals->pdata[i]);
+    guint index;
+    if (g_ptr_array_find(rivals, choose_baseline(able, group->like, NULL), &index))
+        g_ptr_array_insert(rivals, 0, g_ptr_array_steal_index(rivals, index));
+    group_free(group);
+}
+
 // `absentees` maps a size's label to their names.
 static void add_group(GPtrArray *groups, const GPtrArray *all_rivals, const Size *size,
                       const char *baseline, const Conditions *conditions, GTree *absentees) {
     g_autoptr(GPtrArray) rivals = quick_enough(all_rivals, size, baseline, conditions);
+    replace_absent_baseline(rivals, size, baseline, conditions);
     Group *group = group_new(rivals, size, conditions);
     bool has_baseline = group->entrants->len > 0;
     for (guint i = 0; i < rivals->len; i++) {

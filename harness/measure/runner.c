@@ -10,12 +10,18 @@
 // A call may be long, but not slower than this.
 enum { HANG_SECONDS = 30, FEWEST_WEIGHTS_A_SECOND = 1 << 24 };
 
+// With part of the team, OpenMP would end the spare threads, whose successors are not pinned.
+static bool leads_team(const Runner *runner) {
+    return runner->kernel.use_threads && runner->group->threads == runner_threads(runner);
+}
+
 void runner_enter(const Runner *runner) {
     watchdog_wind(HANG_SECONDS +
                   (unsigned)(call_products(runner->group) / FEWEST_WEIGHTS_A_SECOND));
     runner->culprit->kernel = runner->entrant.kernel;
     if (runner->kernel.use_threads)
-        runner->kernel.use_threads(runner->group->threads, runner->conditions->cpus);
+        runner->kernel.use_threads(leads_team(runner) ? runner->group->threads : 1,
+                                   runner->conditions->cpus);
 }
 
 void runner_leave(const Runner *runner) {
@@ -53,7 +59,7 @@ static void share_out(const Runner *runner, Step *step, const Call *call) {
 }
 
 static void perform(const Runner *runner, Step *step, const Call *call, int64_t times) {
-    if (runner_threads(runner) == 1 || runner->kernel.use_threads)
+    if (runner_threads(runner) == 1 || leads_team(runner))
         step(runner, call, times);
     else
         while (times--)

@@ -12,14 +12,19 @@ static int bias_of(const pb_format *format) {
     return format->value_table ? 128 : -format->min_value;
 }
 
-int exact_activation_limit(const pb_format *format, int64_t n) {
+static int largest_value(const pb_format *format) {
+    return format->value_table ? 128 : MAX(bias_of(format) + 1, format->max_value);
+}
+
+static int largest_sub_scale(const pb_format *format) {
     const pb_sub_blocks *sub = format->sub_blocks;
-    const int largest_value =
-        format->value_table ? 128 : MAX(bias_of(format) + 1, format->max_value);
-    int64_t per_weight = bias_of(format) + largest_value;
-    if (sub)
-        per_weight =
-            per_weight * MAX(-sub->lowest_scale, sub->highest_scale) + sub->highest_minimum;
+    return sub ? MAX(-sub->lowest_scale, sub->highest_scale) : 1;
+}
+
+int exact_activation_limit(const pb_format *format, int64_t n) {
+    const int64_t per_weight =
+        (bias_of(format) + largest_value(format)) * largest_sub_scale(format) +
+        (format->sub_blocks ? format->sub_blocks->highest_minimum : 0);
     const int64_t limit = EXACT_BELOW / (per_weight * n + 1);
     return limit < 1 ? 1 : limit > 127 ? 127 : (int)limit;
 }
@@ -107,6 +112,7 @@ void oracle_sums(const pb_format *format, const Call *call, Sum *sums) {
     const uint8_t *block = call->input;
     for (int64_t r = 0; r < call->rows; r++) {
         RowSum row = {0};
+        double reach = 0;
         const Span *span = spans;
         for (int64_t i = 0; i < call->n; i += format->block_weights, block += format->block_bytes) {
             const int8_t *weights = pb_decode_next(&decoder, block);
@@ -115,24 +121,30 @@ void oracle_sums(const pb_format *format, const Call *call, Sum *sums) {
                 const int sub = format->sub_blocks ? j / sub_weights : 0,
                           minimum = decoder.sub_minimums[sub];
                 add_span(&row, weights + j, scale, decoder.sub_scales[sub], bias, span);
+                reach += fabs(scale * span->scale) * span->magnitude;
                 if (minimum)
                     add_terms(&row, pb_get_minimum_scale(format, block) * span->scale,
                               -minimum * span->sum, minimum * span->magnitude, 1);
             }
         }
-        sums[r] = (Sum){row.value, tolerance_of(&row)};
+        sums[r] = (Sum){row.value, (float)tolerance_of(&row),
+                        (float)(reach * largest_value(format) * largest_sub_scale(format))};
     }
 }
 
 bool sums_accept(const Kernel *kernel, const Sum *sums, double factor, const float *output,
                  int64_t rows, Failure *failure, bool *deviated) {
-    (void)kernel, (void)deviated;
+    const double allowance = kernel->deviation ? kernel->deviation->relative_error : 0;
     for (int64_t r = 0; r < rows; r++) {
-        const double tolerance = fabs(factor) * sums[r].tolerance;
-        if (!(fabs(output[r] - factor * sums[r].value) <= tolerance)) {
+        const double error = fabs(output[r] - factor * sums[r].value);
+        if (error <= fabs(factor) * sums[r].tolerance)
+            continue;
+        const double tolerance = fabs(factor) * (sums[r].tolerance + allowance * sums[r].reach);
+        if (!(error <= tolerance)) {
             failure->tolerance = tolerance;
             return wrong_value(failure, r, factor * sums[r].value, output[r]);
         }
+        *deviated = true;
     }
     return true;
 }

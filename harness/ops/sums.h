@@ -4,12 +4,15 @@
 #include "verify/trial.h"
 
 typedef struct {
-    double value, tolerance;
+    double value;
+    float tolerance;
+    float reach; // the sum's size if each weight were as large as its block's scale allows
 } Sum;
 
 // In two steps, so that many outputs can be held against one reference.
 void oracle_sums(const pb_format *format, const Call *call, Sum *sums); // one for each row
-// Whether the output is the sums times `factor`, a power of two of either sign.
+// Whether the output is the sums times `factor`, a power of two of either sign. Sets
+// `deviated` if it takes the kernel's known deviation to accept it.
 bool sums_accept(const Kernel *kernel, const Sum *sums, double factor, const float *output,
                  int64_t rows, Failure *failure, bool *deviated);
 

@@ -45,11 +45,21 @@ pid_t process_start(Task *task, void *context, int index) {
     _exit(0);
 }
 
+// LLVM's OpenMP keeps a file for each process, and removes it only in exit(), which a child skips.
+static void clean_up_after(pid_t child) {
+    char path[64];
+    snprintf(path, sizeof path, "/dev/shm/__KMP_REGISTERED_LIB_%d_%d", child, (int)getuid());
+    unlink(path);
+}
+
 int process_wait(pid_t child) {
     int status;
-    while (waitpid(child, &status, 0) < 0)
+    pid_t found;
+    while ((found = waitpid(child, &status, 0)) < 0)
         if (errno != EINTR)
             system_failure("wait for a process");
+    if (!WIFSTOPPED(status))
+        clean_up_after(found);
     return status;
 }
 

@@ -2,7 +2,9 @@
 
 #include "platform/fail.h"
 #include "platform/json_text.h"
+#include "sources/ggml_matmul.h"
 #include "sources/ggml_quirks.h"
+#include "sources/ggml_threads.h"
 #include "sources/library.h"
 
 #include <dlfcn.h>
@@ -27,6 +29,7 @@ typedef struct {
     void *library;
     const TypeTraits *(*type_traits)(int type);
     const CpuTraits *(*cpu_traits)(int type);
+    MatmulPeer peer;
     const pb_format *format; // the one being added
 } Ggml;
 
@@ -55,7 +58,9 @@ void *ggml_open_library(const char *path) {
 static void *open_best_in(const char *folder) {
     glob_t found = find_beneath(folder, "{,*/,*/*/,*/*/*/}libggml-cpu*.so");
     if (!found.gl_pathc)
-        fail("--ggml: no libggml-cpu*.so in '%s'. Build ggml or llama.cpp with "
+        found = find_beneath(folder, "{,*/,*/*/,*/*/*/}libggml.so");
+    if (!found.gl_pathc)
+        fail("--ggml: no libggml-cpu*.so or libggml.so in '%s'. Build ggml or llama.cpp with "
              "-DBUILD_SHARED_LIBS=ON",
              folder);
     void *best = NULL;
@@ -119,6 +124,21 @@ bool ggml_start(void *library, const char *path) {
     return init && starts(&init);
 }
 
+bool ggml_is_iks(void *library) {
+    return dlsym(library, "iqk_repack_tensor") != NULL;
+}
+
+// It has neither table of traits, and quantises activations to formats of its own.
+static bool ik_has_format(void *library, const pb_format *format) {
+    const char *(*name)(int type) = dlsym(library, "ggml_type_name");
+    int64_t (*block_weights)(int type) = dlsym(library, "ggml_blck_size");
+    size_t (*block_bytes)(int type) = dlsym(library, "ggml_type_size");
+    const char *its_name = name(format->gguf_type);
+    return its_name && g_ascii_strcasecmp(its_name, format->name) == 0 &&
+           block_weights(format->gguf_type) == format->block_weights &&
+           block_bytes(format->gguf_type) == (size_t)format->block_bytes;
+}
+
 // An older ggml aborts, or reads past its table, when asked for a newer type; a fork may reuse the
 // id.
 static bool has_format(const void *context) {
@@ -127,6 +147,8 @@ static bool has_format(const void *context) {
     if (!freopen("/dev/null", "w", stderr))
         return false;
     g_setenv("GGML_NO_BACKTRACE", "1", true);
+    if (ggml->peer.is_iks)
+        return ik_has_format(ggml->library, format);
     const TypeTraits *traits = ggml->type_traits(format->gguf_type);
     return g_ascii_strcasecmp(traits->name, format->name) == 0 &&
            traits->block_weights == format->block_weights &&
@@ -141,7 +163,7 @@ static bool is_portable(const void *function) {
     return dladdr(function, &file) && strstr(file.dli_fname, "libggml-base");
 }
 
-static void add_kernels(Catalog *catalog, const Ggml *ggml, const char *caveat) {
+static void add_row_kernels(Catalog *catalog, const Ggml *ggml) {
     const pb_format *format = ggml->format;
     const CpuTraits *cpu = ggml->cpu_traits(format->gguf_type);
     const pb_function functions[PB_OP_COUNT] = {[PB_QUANTIZE].quantize = cpu->from_float,
@@ -149,21 +171,33 @@ static void add_kernels(Catalog *catalog, const Ggml *ggml, const char *caveat) 
                                                     ggml->type_traits(format->gguf_type)->to_float,
                                                 [PB_DOT].dot = cpu->dot,
                                                 [PB_GEMV].dot = cpu->dot};
-    Kernel kernel;
     for (pb_op op = 0; op < PB_OP_COUNT; op++) {
         if (!functions[op].address || (op != PB_QUANTIZE && !format->activations))
             continue;
-        kernel = kernel_new(format, op, GGML_VARIANT, GGML_VARIANT, functions[op]);
+        Kernel kernel = kernel_new(format, op, GGML_VARIANT, GGML_VARIANT, functions[op]);
         kernel.row_by_row = op == PB_GEMV;
         kernel.deviation = op == PB_QUANTIZE ? ggml_deviation(format) : NULL;
         kernel.is_scalar_peer = is_portable(functions[op].address);
-        kernel.caveat = caveat;
+        kernel.caveat = ggml->peer.caveat;
         catalog_add(catalog, &kernel);
     }
-    if (ggml_repacked_gemv(ggml->library, format, &kernel)) {
-        kernel.caveat = caveat;
-        catalog_add(catalog, &kernel);
-    }
+}
+
+static void add_kernels(Catalog *catalog, const Ggml *ggml) {
+    const pb_format *format = ggml->format;
+    const bool is_iks = ggml->peer.is_iks;
+    if (!is_iks)
+        add_row_kernels(catalog, ggml);
+    if (ggml->peer.api && format->activations)
+        catalog_add_ggml_matmuls(catalog, &ggml->peer, format,
+                                 is_iks ? NULL : ggml->cpu_traits(format->gguf_type)->dot);
+}
+
+static void add_repacked_gemv(Catalog *catalog, const Ggml *ggml) {
+    const Kernel *matmul = catalog_find(catalog, "q4_0/matmul/" GGML_VARIANT "_repack");
+    Kernel gemv;
+    if (matmul && !ggml->peer.is_iks && ggml_repacked_gemv(ggml->library, matmul, &gemv))
+        catalog_add(catalog, &gemv);
 }
 
 static json_t *ask_text(void *library, const char *query) {
@@ -179,12 +213,16 @@ static const char *describe_build(Catalog *catalog, void *library, const char *p
         fail("--ggml: '%s' was built for %s, which this CPU lacks", path, names);
     }
     g_autofree char *names = feature_names(built);
+    const char *fork = ggml_is_iks(library) ? "ik_llama.cpp" : NULL;
     json_object_set_new(catalog->sources, GGML_VARIANT,
-                        json_pack("{s:o, s:o, s:s}", "version", ask_text(library, "ggml_version"),
-                                  "commit", ask_text(library, "ggml_commit"), "features", names));
-    // AVX-512's VNNI does all that the 256-bit form would.
+                        json_pack("{s:o, s:o, s:s, s:s*}", "version",
+                                  fork ? json_text(fork) : ask_text(library, "ggml_version"),
+                                  "commit", ask_text(library, "ggml_commit"), "features", names,
+                                  "fork", fork));
+    // AVX-512's VNNI does all that the 256-bit form would. The fork has no query for dotprod.
     const pb_features unused = features_that(library, false) & catalog->features &
-                               ~(built & PB_AVX512VNNI ? PB_AVXVNNI : 0U);
+                               ~(built & PB_AVX512VNNI ? PB_AVXVNNI : 0U) &
+                               ~(fork ? PB_DOTPROD : 0U);
     if (!unused)
         return NULL;
     g_autofree char *missing = feature_names(unused);
@@ -195,17 +233,32 @@ static const char *describe_build(Catalog *catalog, void *library, const char *p
     return caveat;
 }
 
-void catalog_add_ggml(Catalog *catalog, const char *path) {
+static void prepare_matmuls(Catalog *catalog, Ggml *ggml, bool threaded) {
+    ggml->peer.api = graph_api_new(ggml->library);
+    ggml->peer.shares_threads = ggml_shares_threads(ggml->library);
+    if (!ggml->peer.api)
+        catalog_warn(catalog,
+                     "This ggml lacks functions that its graph needs, so it has no matmul.");
+    else if (threaded && !ggml->peer.shares_threads)
+        catalog_warn(catalog, "This ggml does not use packbench's OpenMP, so packbench shares its "
+                              "matmul out among threads, and not as llama.cpp would.");
+}
+
+void catalog_add_ggml(Catalog *catalog, const char *path, bool threaded) {
     void *library =
         g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path) : ggml_open_library(path);
+    if (threaded)
+        ggml_adopt_openmp(library);
     Ggml ggml = {.library = library,
+                 .peer.is_iks = ggml_is_iks(library),
                  .type_traits = dlsym(library, "ggml_get_type_traits"),
                  .cpu_traits = dlsym(library, "ggml_get_type_traits_cpu")};
-    if (!ggml.type_traits || !ggml.cpu_traits || !ggml_start(library, path))
+    if (!ggml.peer.is_iks && (!ggml.type_traits || !ggml.cpu_traits || !ggml_start(library, path)))
         fail("--ggml: '%s' is not a libggml-cpu*.so, or predates ggml_cpu_init and "
              "ggml_get_type_traits_cpu",
              path);
-    const char *caveat = describe_build(catalog, library, path);
+    ggml.peer.caveat = describe_build(catalog, library, path);
+    prepare_matmuls(catalog, &ggml, threaded);
     const pb_catalog *built_in = pb_get_catalog();
     for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
          format++) {
@@ -213,10 +266,11 @@ void catalog_add_ggml(Catalog *catalog, const char *path) {
         if (!ggml.format->gguf_type)
             continue;
         if (holds_in_child(has_format, &ggml))
-            add_kernels(catalog, &ggml, caveat);
+            add_kernels(catalog, &ggml);
         else
             g_ptr_array_add(catalog->warnings,
                             g_strdup_printf("This ggml lacks %s, so it is skipped for that format.",
                                             ggml.format->name));
     }
+    add_repacked_gemv(catalog, &ggml);
 }

@@ -39,12 +39,16 @@ const Deviation *ggml_deviation(const pb_format *format) {
         const char *format;
         Deviation deviation;
     } known[] = {
-        {"q8_0", {"rounds values on or near a tie the other way", differs_at_near_ties}},
+        {"q8_0",
+         {.text = "rounds values on or near a tie the other way",
+          .explains = differs_at_near_ties}},
         // gcc fuses these wherever it may: on Arm, and on x86 with -march=native.
-        {"q4_0", {"fuses its multiply-add, which moves values near a tie", differs_at_near_ties}},
+        {"q4_0",
+         {.text = "fuses its multiply-add, which moves values near a tie",
+          .explains = differs_at_near_ties}},
         {"q8_K",
-         {"leaves the sums of a zero block unwritten, or fuses its multiply-add",
-          differs_at_near_ties_or_in_zero_sums}},
+         {.text = "leaves the sums of a zero block unwritten, or fuses its multiply-add",
+          .explains = differs_at_near_ties_or_in_zero_sums}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
         if (strcmp(known[i].format, format->name) == 0)
@@ -52,34 +56,27 @@ const Deviation *ggml_deviation(const pb_format *format) {
     return NULL;
 }
 
-// This many rows are interleaved, in chunks of as many bytes.
-#ifdef __aarch64__
-enum { INTERLEAVE = 4, REPACK_NEEDS = PB_DOTPROD };
-#define REPACKED_GEMV "ggml_gemv_q4_0_4x4_q8_0"
-#else
-enum { INTERLEAVE = 8, REPACK_NEEDS = PB_AVX2 };
-#define REPACKED_GEMV "ggml_gemv_q4_0_8x8_q8_0"
-#endif
-
-enum { SCALE_BYTES = 2, CODE_BYTES = 16, BLOCK_BYTES = SCALE_BYTES + CODE_BYTES };
-
-// ggml does not export its packer: the rows' scales, then their bytes with two's-complement
-// nibbles.
-static void repack(int64_t n, int64_t rows, const void *x, void *repacked) {
-    const int64_t blocks = n / 32;
-    uint8_t *out = repacked;
-    for (int64_t first = 0; first < rows; first += INTERLEAVE) {
-        for (int64_t b = 0; b < blocks; b++, out += (size_t)INTERLEAVE * BLOCK_BYTES) {
-            for (int64_t r = 0; r < INTERLEAVE; r++) {
-                const uint8_t *block =
-                    (const uint8_t *)x + ((first + r) * blocks + b) * BLOCK_BYTES;
-                memcpy(out + r * SCALE_BYTES, block, SCALE_BYTES);
-                for (int64_t j = 0; j < CODE_BYTES; j++)
-                    out[INTERLEAVE * (SCALE_BYTES + j - j % INTERLEAVE + r) + j % INTERLEAVE] =
-                        block[SCALE_BYTES + j] ^ 0x88;
-            }
+static bool raise_lowest_bytes(const pb_format *format, uint8_t *blocks, size_t bytes) {
+    bool changed = false;
+    for (size_t at = 0; at < bytes; at += (size_t)format->block_bytes) {
+        uint8_t *codes = blocks + at + format->code_offset;
+        for (int j = 0; j < format->code_bytes; j++) {
+            changed |= codes[j] == 0x80;
+            codes[j] = codes[j] == 0x80 ? 0x81 : codes[j];
         }
     }
+    return changed;
+}
+
+const Deviation *ik_deviation(const pb_format *format) {
+    static const Deviation negates = {
+        .text = "is not tried on the weight -128, which it cannot negate and no quantiser writes",
+        .avoid = raise_lowest_bytes};
+    // Rounding a weight to 8 bits costs 2^-8 of its block's largest, and the new scale rounds too.
+    static const Deviation requantises = {
+        .text = "may requantise weights to 8 bits: each is within 1/128 of its block's range",
+        .relative_error = 0x1p-7};
+    return strcmp(format->name, "q8_0") == 0 ? &negates : &requantises;
 }
 
 static void (*their_gemv)(int n, float *s, size_t bs, const void *x, const void *y,
@@ -89,14 +86,17 @@ static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y
     their_gemv((int)n, s, (size_t)rows, x, y, 1, (int)rows);
 }
 
-bool ggml_repacked_gemv(void *library, const pb_format *format, Kernel *kernel) {
-    if (strcmp(format->name, "q4_0") != 0 || !(their_gemv = dlsym(library, REPACKED_GEMV)))
+// Its graph takes only floats, so this calls the function that the graph would for one column.
+bool ggml_repacked_gemv(void *library, const Kernel *matmul, Kernel *kernel) {
+    int (*has_i8mm)(void) = dlsym(library, "ggml_cpu_has_matmul_int8");
+    const int rows = matmul->tile_rows, chunk_bytes = rows == 8 || (has_i8mm && has_i8mm()) ? 8 : 4;
+    g_autofree char *name = g_strdup_printf("ggml_gemv_q4_0_%dx%d_q8_0", rows, chunk_bytes);
+    if (!(their_gemv = dlsym(library, name)))
         return false;
-    *kernel = kernel_new(format, PB_GEMV, GGML_VARIANT "_repack", GGML_VARIANT,
+    *kernel = kernel_new(matmul->format, PB_GEMV, matmul->variant, GGML_VARIANT,
                          (pb_function){.gemv = gemv});
-    kernel->needs = REPACK_NEEDS;
-    kernel->repack = repack;
-    kernel->tile_rows = INTERLEAVE;
-    kernel->row_multiple = INTERLEAVE; // it silently skips the rest
+    kernel->repack = matmul->repack;
+    kernel->tile_rows = kernel->row_multiple = rows; // it silently skips the rest
+    kernel->caveat = matmul->caveat;
     return true;
 }

@@ -4,6 +4,7 @@
 #include "sources/kernel.h"
 
 const Deviation *ggml_deviation(const pb_format *format); // NULL if its quantiser has none
+const Deviation *ik_deviation(const pb_format *format);   // of ik_llama.cpp's matmul
 
-// Fills `kernel` and returns true if the library has a repacked gemv for this format and CPU.
-bool ggml_repacked_gemv(void *library, const pb_format *format, Kernel *kernel);
+// Fills `kernel` and returns true if the library has a gemv for the layout of this q4_0 matmul.
+bool ggml_repacked_gemv(void *library, const Kernel *matmul, Kernel *kernel);

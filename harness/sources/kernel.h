@@ -10,11 +10,14 @@ enum { MAX_NAME = 160 };
 // Starting CUDA may wake the GPU, make a context and compile PTX.
 enum { DEVICE_OPEN_SECONDS = 120 };
 
-// A documented way in which an outside quantiser may differ from the reference and still be ranked.
+// A documented way in which an outside kernel may differ from the reference and still be ranked.
 typedef struct {
     const char *text;
     bool (*explains)(const pb_format *format, const float *input, const uint8_t *expected_block,
-                     const uint8_t *actual_block);
+                     const uint8_t *actual_block); // for a quantiser
+    double relative_error; // for a product: of each weight, as a share of its block's range
+    // Takes out of a trial's weights the codes that it gets wrong. Returns whether there were any.
+    bool (*avoid)(const pb_format *format, uint8_t *blocks, size_t bytes);
 } Deviation;
 
 struct Kernel {
@@ -31,10 +34,12 @@ struct Kernel {
     bool row_by_row;                      // a gemv whose function is a dot
     bool relocatable;                     // a fresh copy of its library needs no setting up
     bool is_scalar_peer;                  // an outside kernel whose loop is scalar
-    int row_multiple;                     // a gemv that takes only such row counts; else 1
+    int row_multiple;                     // a product that takes only such row counts; else 1
     bool has_own_quantiser; // a matmul that may quantise activations to another 8-bit format
     // If not NULL, the kernel shares out its own work, among as many threads as it was last told.
     void (*use_threads)(int threads, const int *cpus);
+    int preference; // above 0, llama.cpp picks it over the stored weights, and the highest first
+    pb_dot_fn *inner_dot; // an outside matmul's loop for one column, if that is known
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
     // Both NULL on the CPU. A kernel on a GPU has no `function`, and is not for kernel_call.

@@ -8,8 +8,8 @@ library=ggml/bin/libggml-cpu.so
 
 # The mock finds its kernels in the libpackbench.so that the program has loaded.
 build_mock() {
-    mkdir -p ggml/bin
-    cc -O2 -shared -fPIC -I"$tests/../../kernels" "$@" -o "$library" "$tests/fixtures/mock_ggml.c" -lm
+    mkdir -p "${library%/*}"
+    "${mock_compiler:-cc}" -O2 -shared -fPIC -I"$tests/../../kernels" "$@" -o "$library" "$tests/fixtures/mock_ggml.c" -lm
 }
 
 @test "ggml is verified for each op, and the types that it lacks are named and skipped" {
@@ -31,7 +31,7 @@ build_mock() {
     refuses "cannot load 'absent.so'" verify --ggml absent.so
     echo 'int other;' | cc -shared -fPIC -xc - -o other.so
     refuses "'other.so' is not a libggml-cpu" verify --ggml other.so
-    refuses "no libggml-cpu*.so in '.'" verify --ggml .
+    refuses "no libggml-cpu*.so or libggml.so in '.'" verify --ggml .
     build_mock -DTOO_OLD
     refuses "predates" verify --ggml "$library"
     cp -r ggml second
@@ -106,4 +106,85 @@ build_mock() {
     timed q4_0/dot/scalar_bias --kernel "q4_0/dot=${PACKBENCH%/*}/libpackbench.so:$simd" --baseline "$simd" -o json
     satisfies '.results | length == 2 and all(.loop == null and .caveat == null)'
     lacks "$stderr" "Cannot tell"
+}
+
+build_graph() {
+    build_mock -D_GNU_SOURCE "$tests/fixtures/mock_ggml_graph.c" "$@"
+}
+
+# Usage: multiplied ROWS ARGUMENT...
+multiplied() {
+    exits 0 packbench run --seconds 0.01 --row 256 --columns 3 --ggml ggml -o json --rows "$@"
+}
+
+@test "each buffer type that takes the weights is a matmul, unless it has no tiles" {
+    build_graph
+    exits 0 packbench list '*/matmul/ggml*' '*/gemv/ggml_*' --ggml ggml -o json
+    satisfies 'map(.kernel) | sort == ["q4_0/gemv/ggml_repack", "q4_0/matmul/ggml",
+        "q4_0/matmul/ggml_repack", "q4_0/matmul/ggml_wide", "q8_0/matmul/ggml"]'
+    exits 0 packbench verify q4_0/gemv/ggml_repack --ggml ggml
+    holds "$stderr" "q8_0/matmul/ggml_whole is left out"
+}
+
+@test "the baseline of a matmul is the first buffer type that takes its rows" {
+    build_graph
+    multiplied 48 q4_0/matmul/ggml
+    satisfies '.results | length == 3 and all(.baseline == "q4_0/matmul/ggml_wide")'
+    satisfies '.results | map(select(.loop == "scalar").variant) == ["ggml"]'
+    multiplied 40 q4_0/matmul/ggml
+    satisfies '.results | length == 2 and all(.baseline == "q4_0/matmul/ggml_repack")'
+    holds "$stderr" "do not fill their tiles: q4_0/matmul/ggml_wide"
+}
+
+@test "a ggml with no graph has no matmul, and says so" {
+    build_mock
+    exits 0 packbench verify q8_0/dequant/ggml --ggml ggml
+    holds "$stderr" "so it has no matmul"
+}
+
+@test "ggml's matmul must be exact" {
+    build_graph -DERROR=0x1p-10
+    exits 1 packbench verify q4_0/matmul/ggml_repack --ggml ggml
+    holds "$stderr" "WRONG q4_0/matmul/ggml_repack"
+}
+
+@test "ik_llama.cpp gives matmuls alone, which may be a little inexact and no more" {
+    library=ggml/src/libggml.so
+    build_graph -DIK -DTOO_OLD -DERROR=0x1p-10
+    exits 0 packbench list '*/ggml*' --ggml ggml -o json
+    satisfies 'map(.kernel) | sort == ["q4_0/matmul/ggml", "q4_0/matmul/ggml_repack", "q8_0/matmul/ggml"]'
+    multiplied 32 q4_0/matmul/ggml_repack
+    satisfies '.run.sources.ggml.fork == "ik_llama.cpp"'
+    satisfies '.results | length == 2 and all(.baseline == "q4_0/matmul/ggml")'
+    holds "$stderr" "Known deviation: q4_0/matmul/ggml_repack may requantise"
+    exits 0 packbench verify q8_0/matmul/ggml --ggml ggml
+    holds "$stderr" "Known deviation: q8_0/matmul/ggml is not tried on the weight -128"
+    build_graph -DIK -DTOO_OLD -DERROR=0x1p-5
+    exits 1 packbench verify q4_0/matmul/ggml_repack --ggml ggml
+}
+
+# Another process may well keep one of the CPUs too busy for figures.
+multiplied_by_two() {
+    (($(nproc) > 1)) || skip "there is one CPU"
+    packbench run q8_0/matmul/ggml --seconds 0.01 --row 256 --rows 64 --columns 3 --threads 2 \
+        --ggml ggml 2>warnings || (($? == 4))
+}
+
+@test "ggml's threads each get a CPU" {
+    build_graph -fopenmp -DTHREADS=2
+    multiplied_by_two
+    [[ -e team ]]
+}
+
+@test "so do those of LLVM's OpenMP" {
+    mock_compiler=clang
+    build_graph -fopenmp -DTHREADS=2 || skip "there is no clang with OpenMP"
+    multiplied_by_two
+    [[ -e team ]]
+}
+
+@test "the matmul of a ggml without OpenMP is shared out for it" {
+    build_graph
+    multiplied_by_two
+    holds "$(<warnings)" "packbench shares its matmul out"
 }

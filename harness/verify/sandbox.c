@@ -185,6 +185,9 @@ const uint8_t *sandbox_try(Sandbox *sandbox) {
     wind_watchdog();
     sandbox->trials++;
     trial->rows -= trial->rows % kernel->row_multiple;
+    if (kernel->deviation && kernel->deviation->avoid)
+        sandbox->deviated |= kernel->deviation->avoid(kernel->format, trial->input,
+                                                      trial_bytes(kernel, trial, INPUT));
     Call call = {.n = trial->n,
                  .rows = trial->rows,
                  .input = lend_input(sandbox, INPUT, trial->input),

@@ -78,7 +78,8 @@ static void verify_all(Batch *batch) {
 }
 
 static bool can_vouch(const Batch *batch, int index) {
-    return batch->results[index].verdict.passed && !batch->results[index].verdict.deviated;
+    return batch->results[index].verdict.passed && !batch->results[index].verdict.deviated &&
+           batch->kernels[index].row_multiple <= PB_TILE_ROWS; // or it skipped the family's case
 }
 
 // The kernel that the others must agree with: one of the family's leading format, if any passed.
