@@ -1,5 +1,5 @@
 // A 2 KiB table of every byte's eight signs, so that no branch depends on a weight.
-#include "common/scalar.h"
+#include "loops/scalar_matmul.h"
 #include "q1_0/block.h"
 #include "q8_0/block.h"
 
@@ -40,3 +40,24 @@ PB_INLINE float row_dot(int64_t n, const block_q1_0 *x, const block_q8_0 *y) {
 }
 PB_EXPORT_DOT(row_dot);
 PB_EXPORT_GEMV_BY_ROWS(row_dot);
+
+PB_INLINE float decode(const void *block, int8_t *restrict values) {
+    const block_q1_0 *x = block;
+    for (int m = 0; m < 16; m++)
+        memcpy(values + 8 * m, signs_of_byte[x->qs[m]], 8);
+    return float_from_half(x->d);
+}
+
+static const ScalarMatmulSteps steps = {
+    .block_weights = 128,
+    .block_bytes = sizeof(block_q1_0),
+    .part_weights = 32,
+    .decode = decode,
+    .gemv = gemv,
+};
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    scalar_matmul(&steps, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT(matmul);

@@ -1,5 +1,5 @@
 // Shift and mask each 2-bit code. Dequant looks the code up among the four scaled values.
-#include "common/scalar.h"
+#include "loops/scalar_matmul.h"
 #include "q2_0/block.h"
 #include "q8_0/block.h"
 
@@ -32,3 +32,26 @@ PB_INLINE float row_dot(int64_t n, const block_q2_0 *x, const block_q8_0 *y) {
 }
 PB_EXPORT_DOT(row_dot);
 PB_EXPORT_GEMV_BY_ROWS(row_dot);
+
+PB_INLINE float decode(const void *block, int8_t *restrict values) {
+    const block_q2_0 *x = block;
+#pragma GCC unroll 1
+    for (int m = 0; m < 16; m++)
+        for (int k = 0; k < 4; k++)
+            values[4 * m + k] = (int8_t)((x->qs[m] >> 2 * k & 3) - 1);
+    return float_from_half(x->d);
+}
+
+static const ScalarMatmulSteps steps = {
+    .block_weights = 64,
+    .block_bytes = sizeof(block_q2_0),
+    .part_weights = 32,
+    .decode = decode,
+    .gemv = gemv,
+};
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    scalar_matmul(&steps, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT(matmul);

@@ -1,5 +1,5 @@
 // Nothing to unpack: widen each byte and multiply.
-#include "common/scalar.h"
+#include "loops/scalar_matmul.h"
 #include "q8_0/block.h"
 
 static void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
@@ -25,3 +25,23 @@ PB_INLINE float row_dot(int64_t n, const block_q8_0 *x, const block_q8_0 *y) {
 }
 PB_EXPORT_DOT(row_dot);
 PB_EXPORT_GEMV_BY_ROWS(row_dot);
+
+PB_INLINE float decode(const void *block, int8_t *restrict values) {
+    const block_q8_0 *x = block;
+    memcpy(values, x->qs, sizeof x->qs);
+    return float_from_half(x->d);
+}
+
+static const ScalarMatmulSteps steps = {
+    .block_weights = 32,
+    .block_bytes = sizeof(block_q8_0),
+    .part_weights = 32,
+    .decode = decode,
+    .gemv = gemv,
+};
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    scalar_matmul(&steps, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT(matmul);
