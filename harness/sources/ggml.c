@@ -95,6 +95,7 @@ static const struct {
     {"ggml_cpu_has_avx512_vnni", PB_AVX512VNNI},
     {"ggml_cpu_has_neon", PB_NEON},
     {"ggml_cpu_has_dotprod", PB_DOTPROD},
+    {"ggml_cpu_has_matmul_int8", PB_I8MM},
 };
 
 static pb_features features_that(void *library, bool built_in) {

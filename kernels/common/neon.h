@@ -87,7 +87,7 @@ PB_INLINE void store_from_palette(float *y, uint8x16_t offsets, uint8x16_t palet
 
 // An accumulator for products of bytes. Without dotprod its lanes are 16 bits wide, and each call
 // of add_products adds two products to each: the caller must widen it before it overflows.
-#ifdef PB_ISA_neondot
+#if defined(PB_ISA_neondot) || defined(PB_ISA_neoni8mm)
 typedef int32x4_t small_sums;
 
 PB_INLINE small_sums add_products(small_sums sums, int8x16_t a, int8x16_t b) {

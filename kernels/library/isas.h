@@ -20,7 +20,8 @@
     ISA(avx512,     x86_64,  PB_AVX512F,  0xd55e00, avx512bw, "-mavx512vbmi -mavx512vnni -mgfni") \
     ISA(autoneon,   aarch64, 0,           0x93dcc3, none,     "-DPB_AUTO") \
     ISA(neon,       aarch64, PB_NEON,     0x009e73, none,     "") \
-    ISA(neondot,    aarch64, PB_DOTPROD,  0x005c43, neon,     "-march=armv8.2-a+dotprod")
+    ISA(neondot,    aarch64, PB_DOTPROD,  0x005c43, neon,     "-march=armv8.2-a+dotprod") \
+    ISA(neoni8mm,   aarch64, PB_I8MM,     0x003324, neon,     "-march=armv8.2-a+dotprod+i8mm")
 
 // A row gives the feature's constant and name, the macro that a compiler defines when it may use
 // the feature, and the word and bit in which the CPU reports it. On x86 it also names the registers
@@ -39,6 +40,7 @@
     X86(AVX512VNNI, "avx512vnni", __AVX512VNNI__,        leaf7_ecx,   11, ZMM) \
     X86(GFNI,       "gfni",       __GFNI__,              leaf7_ecx,   8,  YMM) \
     ARM(NEON,       "neon",       __ARM_NEON,            AT_HWCAP,    1) \
-    ARM(DOTPROD,    "dotprod",    __ARM_FEATURE_DOTPROD, AT_HWCAP,    20)
+    ARM(DOTPROD,    "dotprod",    __ARM_FEATURE_DOTPROD, AT_HWCAP,    20) \
+    ARM(I8MM,       "i8mm",       __ARM_FEATURE_MATMUL_INT8, AT_HWCAP2, 13)
 
 // clang-format on

@@ -1,10 +1,15 @@
 // A repacked byte holds one column of two rows, so both nibbles meet the same activation. The dot
 // product of the whole bytes, less that of their low nibbles, is exactly 16 times that of the high
 // ones. So 32 weights cost one mask and two sdot instructions, and none is decoded.
+//
+// The matmul masks each code where it lies, once for a strip of columns. Its sums start at minus
+// the bias, and the place value is divided out in f32, exactly.
 #include "loops/neondot_tiles.h"
 
+PB_ALSO_BUILD_FOR(neoni8mm);
+
 // The rows that fill no tile stay as stored, and go to this gemv.
-pb_gemv_fn PB_SIBLING(gemv, xor);
+pb_gemv_fn pb_q4_0_gemv_neondot_xor;
 
 static const neondot_tile_steps steps = {
     .format = &PB_THIS_FORMAT,
@@ -14,14 +19,24 @@ static const neondot_tile_steps steps = {
     .code_bias = 8,
     .part_weights = 32,
     .activation_sum = neondot_q8_0_sum,
-    .stored_gemv = PB_SIBLING(gemv, xor),
+    .stored_gemv = pb_q4_0_gemv_neondot_xor,
 };
 
 static void repack(int64_t n, int64_t rows, const void *stored, void *repacked) {
     neondot_repack(&steps, n, rows, stored, repacked);
 }
+PB_EXPORT_REPACK();
 
 static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
     neondot_tiled_gemv(&steps, n, rows, s, x, y);
 }
-PB_EXPORT_REPACKED_GEMV(.tile_rows = NEONDOT_TILE_ROWS);
+// On the tiles of neoni8mm this gemv has to shuffle, so there it only serves the matmul.
+#ifdef PB_ISA_neondot
+PB_EXPORT_REPACKED(gemv, .tile_rows = NEONDOT_TILE_ROWS);
+#endif
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    neondot_matmul(&steps, gemv, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT_REPACKED(matmul, .tile_rows = NEONDOT_TILE_ROWS);

@@ -2,16 +2,21 @@
 // bytes are multiplied under the masks 0x03, 0x0f and 0x3f, and whole. Each sum less the one before
 // is exactly one row's, times its place value. So 64 weights cost three masks and four sdot
 // instructions, and none is decoded.
+//
+// The matmul masks each code where it lies, once for a strip of columns. Its sums start at minus
+// the bias, and the place value is divided out in f32, exactly.
 #include "loops/neondot_tiles.h"
-#include "tq2_0/neon_activations.h"
+
+PB_ALSO_BUILD_FOR(neoni8mm);
 
 // q8_K stores its sums, so the bias costs little.
-PB_INLINE int32x4_t activation_sum(const void *y) {
-    return vdupq_n_s32(vaddlvq_s16(tq2_0_bias(y)));
+PB_INLINE int32x4_t activation_sum(const void *block) {
+    const block_q8_K *y = block;
+    return vdupq_n_s32(vaddlvq_s16(vld1q_s16(y->sums) + vld1q_s16(y->sums + 8)));
 }
 
 // The rows that fill no tile stay as stored, and go to this gemv.
-pb_gemv_fn PB_SIBLING(gemv, inplace);
+pb_gemv_fn pb_tq2_0_gemv_neondot_inplace;
 
 static const neondot_tile_steps steps = {
     .format = &PB_THIS_FORMAT,
@@ -21,14 +26,24 @@ static const neondot_tile_steps steps = {
     .code_bias = 1,
     .part_weights = 256,
     .activation_sum = activation_sum,
-    .stored_gemv = PB_SIBLING(gemv, inplace),
+    .stored_gemv = pb_tq2_0_gemv_neondot_inplace,
 };
 
 static void repack(int64_t n, int64_t rows, const void *stored, void *repacked) {
     neondot_repack(&steps, n, rows, stored, repacked);
 }
+PB_EXPORT_REPACK();
 
 static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
     neondot_tiled_gemv(&steps, n, rows, s, x, y);
 }
-PB_EXPORT_REPACKED_GEMV(.tile_rows = NEONDOT_TILE_ROWS);
+// On the tiles of neoni8mm this gemv has to shuffle, so there it only serves the matmul.
+#ifdef PB_ISA_neondot
+PB_EXPORT_REPACKED(gemv, .tile_rows = NEONDOT_TILE_ROWS);
+#endif
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    neondot_matmul(&steps, gemv, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT_REPACKED(matmul, .tile_rows = NEONDOT_TILE_ROWS);

@@ -34,6 +34,10 @@ enum { PRODUCTS_PER_STEP = 8 };
 typedef int8x16_t Vector;
 enum { PRODUCTS_PER_STEP = 16 };
 #define MULTIPLY_ADD(sums, a, b) (Vector) vdotq_s32((int32x4_t)(sums), a, b)
+#elif defined(PB_ISA_neoni8mm)
+typedef int8x16_t Vector;
+enum { PRODUCTS_PER_STEP = 32 };
+#define MULTIPLY_ADD(sums, a, b) (Vector) vmmlaq_s32((int32x4_t)(sums), a, b)
 #else
 #error "say how this ISA multiplies bytes"
 #endif

@@ -10,21 +10,26 @@ on_arm() {
     exits 0 qemu-aarch64 -cpu "$1" "$ARM_VERIFIER" "${@:2}"
 }
 
-@test "cortex-a53 passes the NEON kernels, and skips those that need dotprod" {
+@test "cortex-a53 passes the NEON kernels, and skips those that need dotprod or i8mm" {
     on_arm cortex-a53 '*/neon*' '*/autoneon*'
     holds "$output" "ok tq1_0/dot/neon_"
     holds "$output" "skip tq1_0/dot/neondot_"
-    [[ $(grep ^skip <<<"$output") == "$(grep /neondot_ <<<"$output")" ]]
+    holds "$output" "skip tq1_0/matmul/neoni8mm_"
+    [[ $(grep ^skip <<<"$output") == "$(grep -E '/neon(dot|i8mm)_' <<<"$output")" ]]
 }
 
-@test "neoverse-n1 passes the dotprod kernels" {
-    on_arm neoverse-n1 '*/neondot*'
+@test "neoverse-n1 passes the dotprod kernels, and skips those that need i8mm" {
+    on_arm neoverse-n1 '*/neondot*' '*/neoni8mm*'
     holds "$output" "ok tq1_0/dot/neondot_"
-    lacks "$output" skip
+    holds "$output" "ok tq1_0/matmul/neondot_"
+    holds "$output" "skip tq1_0/matmul/neoni8mm_"
+    [[ $(grep ^skip <<<"$output") == "$(grep /neoni8mm_ <<<"$output")" ]]
 }
 
+# A matmul is slow to emulate, so each is verified on one model only.
 @test "max passes kernels of every Arm ISA" {
-    on_arm max 'tq1_0/*' 'q4_0/dequant/*'
+    on_arm max 'tq1_0/[!m]*' 'q4_0/dequant/*' '*/neoni8mm*'
+    holds "$output" "ok tq1_0/matmul/neoni8mm_"
     holds "$output" "ok tq1_0/dot/neondot_"
     holds "$output" "ok tq1_0/quantize/scalar_"
     lacks "$output" skip

@@ -1,0 +1,38 @@
+// bit_cast on repacked rows: a byte holds one column of two rows, as signed nibbles. Shifting the
+// low one up, or masking the high one, leaves exactly 16 times its weight. So 32 weights cost two
+// instructions to decode, and there is no bias to cancel. The 1/16 is applied in f32, exactly.
+#include "loops/neondot_tiles.h"
+
+PB_ALSO_BUILD_FOR(neoni8mm);
+
+// The rows that fill no tile stay as stored, and go to this gemv.
+pb_gemv_fn pb_q4_cast_gemv_neondot_cast;
+
+static const neondot_tile_steps steps = {
+    .format = &PB_THIS_FORMAT,
+    .block_weights = 32,
+    .code_bits = 4,
+    .code_step = 1,
+    .signed_codes = true,
+    .part_weights = 32,
+    .stored_gemv = pb_q4_cast_gemv_neondot_cast,
+};
+
+static void repack(int64_t n, int64_t rows, const void *stored, void *repacked) {
+    neondot_repack(&steps, n, rows, stored, repacked);
+}
+PB_EXPORT_REPACK();
+
+static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    neondot_tiled_gemv(&steps, n, rows, s, x, y);
+}
+// On the tiles of neoni8mm this gemv has to shuffle, so there it only serves the matmul.
+#ifdef PB_ISA_neondot
+PB_EXPORT_REPACKED(gemv, .tile_rows = NEONDOT_TILE_ROWS);
+#endif
+
+static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
+                   const void *x, const float *y, void *scratch) {
+    neondot_matmul(&steps, gemv, n, rows, columns, s, stride, x, y, scratch);
+}
+PB_EXPORT_REPACKED(matmul, .tile_rows = NEONDOT_TILE_ROWS);
