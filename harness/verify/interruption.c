@@ -97,6 +97,7 @@ bool interruption_resume(void *address) {
         set_access(b, view_of(b) + offset / page * page, page, true);
         last_fault = address;
         let_rival_run();
+        watchdog_wind(HANG_SECONDS + 1); // the rival's time is not this call's
         return true;
     }
     return false;
