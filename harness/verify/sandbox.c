@@ -19,6 +19,8 @@ Sandbox *sandbox_new(const Kernel *kernel) {
     sandbox->kernel = kernel;
     for (int b = 0; b < BUFFER_COUNT; b++)
         sandbox->buffers[b] = guarded_new(BUFFER_BYTES);
+    // No calls: this gets what the op needs while a lack of memory cannot be blamed on the kernel.
+    kernel_call(kernel, &(Call){0}, 0);
     return sandbox;
 }
 
@@ -185,6 +187,9 @@ const uint8_t *sandbox_try(Sandbox *sandbox) {
     wind_watchdog();
     sandbox->trials++;
     trial->rows -= trial->rows % kernel->row_multiple;
+    if (kernel->deviation && kernel->deviation->avoid)
+        sandbox->deviated |= kernel->deviation->avoid(kernel->format, trial->input,
+                                                      trial_bytes(kernel, trial, INPUT));
     Call call = {.n = trial->n,
                  .rows = trial->rows,
                  .input = lend_input(sandbox, INPUT, trial->input),
