@@ -85,7 +85,8 @@ compile_unoptimised() {
     absent '$5 != "aarch64"' 'arm_neon|__fp16|\b(u?int|float)\d+x\d+(x\d)?_t\b'
     absent '$4 !~ /^avx512/' '_mm512_|__m512|__mmask'
     absent '$4 == "avx2" || $4 == "avx512bw"' '_dp[bw][us]sd|gf2p8|multishift|permutex2?var_epi8'
-    absent '$4 != "neondot"' '\bvdotq?_'
+    absent '$4 !~ /^neon(dot|i8mm)$/' '\bvdotq?_'
+    absent '$4 != "neoni8mm"' '\bv(us)?mmlaq_'
 }
 
 @test "extract: no file holds another format's block, or another op" {
