@@ -14,6 +14,6 @@ PB_INLINE __m256i pack_16_bytes(const uint8_t *group, int first) {
 }
 
 static void pack(const void *in, void *out, int64_t n) {
-    pack_by_groups(pack_16_bytes, &PB_THIS_FORMAT, in, out, n);
+    pack_by_groups(pack_16_bytes, in, out, n);
 }
 PB_EXPORT(pack);

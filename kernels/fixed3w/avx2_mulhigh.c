@@ -22,6 +22,6 @@ PB_INLINE __m256i unpack_32_trits(const uint8_t *group, int phase) {
 }
 
 static void unpack(const void *in, void *out, int64_t n) {
-    unpack_by_phases(unpack_32_trits, &PB_THIS_FORMAT, in, out, n);
+    unpack_by_phases(unpack_32_trits, 2, in, out, n);
 }
 PB_EXPORT(unpack);

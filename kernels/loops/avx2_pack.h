@@ -42,8 +42,7 @@ PB_INLINE void pack_group(avx2_pack_step *step, const uint8_t *in, uint8_t *out)
 
 // A last, partial group goes through buffers, so that nothing outside the caller's arrays is
 // touched.
-PB_INLINE void pack_by_groups(avx2_pack_step *step, const pb_format *format, const uint8_t *in,
-                              uint8_t *out, int64_t n) {
+PB_INLINE void pack_by_groups(avx2_pack_step *step, const uint8_t *in, uint8_t *out, int64_t n) {
     for (; n >= PACK_GROUP_TRITS;
          n -= PACK_GROUP_TRITS, in += PACK_GROUP_TRITS, out += PACK_GROUP_BYTES) {
         prefetch_ahead(in, PACK_GROUP_TRITS);
@@ -53,6 +52,6 @@ PB_INLINE void pack_by_groups(avx2_pack_step *step, const pb_format *format, con
         uint8_t last_in[PACK_GROUP_TRITS] = {0}, last_out[PACK_GROUP_BYTES];
         memcpy(last_in, in, (size_t)n);
         pack_group(step, last_in, last_out);
-        memcpy(out, last_out, pb_packed_bytes(format, n));
+        memcpy(out, last_out, (size_t)((n + 4) / 5));
     }
 }

@@ -46,8 +46,8 @@ PB_INLINE void unpack_groups(avx2_unpack_step *step, const uint8_t *in, uint8_t 
 }
 
 // A last, partial group goes through buffers, so that nothing outside the caller's arrays is
-// touched.
-PB_INLINE void unpack_by_phases(avx2_unpack_step *step, const pb_format *format, const uint8_t *in,
+// touched. A block is `block_bytes` bytes of five trits' worth each.
+PB_INLINE void unpack_by_phases(avx2_unpack_step *step, int block_bytes, const uint8_t *in,
                                 uint8_t *out, int64_t n) {
     enum {
         ROUND_BYTES = UNPACK_MOST_GROUPS * UNPACK_GROUP_BYTES,
@@ -60,7 +60,8 @@ PB_INLINE void unpack_by_phases(avx2_unpack_step *step, const pb_format *format,
         unpack_groups(step, in, out, 1);
     if (n > 0) {
         uint8_t last_in[UNPACK_GROUP_BYTES] = {0}, last_out[UNPACK_GROUP_TRITS];
-        memcpy(last_in, in, pb_packed_bytes(format, n));
+        const int block_trits = 5 * block_bytes;
+        memcpy(last_in, in, (size_t)((n + block_trits - 1) / block_trits * block_bytes));
         unpack_groups(step, last_in, last_out, 1);
         memcpy(out, last_out, (size_t)n);
     }

@@ -37,12 +37,13 @@ typedef struct {
 
 // A part is as much of a weight block as one activation block covers.
 typedef struct {
-    const pb_format *format;  // whose decode the repack calls
+    int (*code_of)(const void *block, int column); // as stored, and not sign-extended
+    int scale_offset;                              // in a block as stored
     int block_weights;        // of a block that holds only its codes and an fp16 scale
     int code_bits;            // 1, 2, 4 or 8
     int code_step, code_bias; // a weight is code_step x its code - code_bias
     bool signed_codes;        // in two's complement: the step is 1, and there is no bias to sum
-    const neondot_own_codes *own_codes; // or NULL; replaces `format` and the four fields on codes
+    const neondot_own_codes *own_codes; // or NULL; replaces scale_offset and the fields on codes
     int part_weights;                   // 32 if the activations are q8_0, and 256 if they are q8_K
     int32x4_t (*activation_sum)(const void *y); // of one activation block, in every lane
     pb_gemv_fn *stored_gemv;                    // takes the rows that fill no tile
@@ -120,13 +121,11 @@ PB_INLINE void repack_tile_block(const neondot_tile_steps *steps, const uint8_t 
     }
     memset(tile->vectors, steps->signed_codes ? 0 : 0x80, tile_block_bytes(steps) - sizeof *tile);
     for (int row = 0; row < NEONDOT_TILE_ROWS; row++, x += row_bytes) {
-        const int quad = row / 4, mask = (1 << steps->code_bits) - 1;
+        const int quad = row / 4;
         const int shift = steps->code_bits * field_of_quad(steps, quad);
-        int8_t weights[PB_MAX_BLOCK_WEIGHTS];
-        steps->format->decode(x, weights);
-        memcpy(&tile->d[row], x + steps->format->scale_offset, sizeof tile->d[row]);
+        memcpy(&tile->d[row], x + steps->scale_offset, sizeof tile->d[row]);
         for (int j = 0; j < steps->block_weights; j++) {
-            const int code = (weights[j] + steps->code_bias) / steps->code_step & mask;
+            const int code = steps->code_of(x, j);
             const size_t vector = vector_of_quad(steps, quad, place_of_weight(row, j));
             tile->vectors[vector][byte_of_weight(row, j)] ^= (uint8_t)(code << shift);
         }

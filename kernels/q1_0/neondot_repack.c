@@ -5,14 +5,21 @@
 //
 // The matmul tests each bit and makes it 1 or -1, once for a strip of columns.
 #include "loops/neondot_tiles.h"
+#include "q1_0/block.h"
 
 PB_ALSO_BUILD_FOR(neoni8mm);
+
+PB_INLINE int code_of(const void *block, int column) {
+    const block_q1_0 *x = block;
+    return x->qs[column / 8] >> column % 8 & 1;
+}
 
 // The rows that fill no tile stay as stored, and go to this gemv.
 pb_gemv_fn pb_q1_0_gemv_neondot_test;
 
 static const neondot_tile_steps steps = {
-    .format = &PB_THIS_FORMAT,
+    .code_of = code_of,
+    .scale_offset = offsetof(block_q1_0, d),
     .block_weights = 128,
     .code_bits = 1,
     .code_step = 2,

@@ -6,14 +6,21 @@
 // The matmul masks each code where it lies, once for a strip of columns. Its sums start at minus
 // the bias, and the place value is divided out in f32, exactly.
 #include "loops/neondot_tiles.h"
+#include "q2_0/block.h"
 
 PB_ALSO_BUILD_FOR(neoni8mm);
+
+PB_INLINE int code_of(const void *block, int column) {
+    const block_q2_0 *x = block;
+    return x->qs[column / 4] >> column % 4 * 2 & 3;
+}
 
 // The rows that fill no tile stay as stored, and go to this gemv.
 pb_gemv_fn pb_q2_0_gemv_neondot_lut;
 
 static const neondot_tile_steps steps = {
-    .format = &PB_THIS_FORMAT,
+    .code_of = code_of,
+    .scale_offset = offsetof(block_q2_0, d),
     .block_weights = 64,
     .code_bits = 2,
     .code_step = 1,

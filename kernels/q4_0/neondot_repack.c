@@ -5,14 +5,21 @@
 // The matmul masks each code where it lies, once for a strip of columns. Its sums start at minus
 // the bias, and the place value is divided out in f32, exactly.
 #include "loops/neondot_tiles.h"
+#include "q4_0/block.h"
 
 PB_ALSO_BUILD_FOR(neoni8mm);
+
+PB_INLINE int code_of(const void *block, int column) {
+    const block_q4 *x = block;
+    return x->qs[column % 16] >> column / 16 * 4 & 15;
+}
 
 // The rows that fill no tile stay as stored, and go to this gemv.
 pb_gemv_fn pb_q4_0_gemv_neondot_xor;
 
 static const neondot_tile_steps steps = {
-    .format = &PB_THIS_FORMAT,
+    .code_of = code_of,
+    .scale_offset = offsetof(block_q4, d),
     .block_weights = 32,
     .code_bits = 4,
     .code_step = 1,

@@ -2,14 +2,21 @@
 // low one up, or masking the high one, leaves exactly 16 times its weight. So 32 weights cost two
 // instructions to decode, and there is no bias to cancel. The 1/16 is applied in f32, exactly.
 #include "loops/neondot_tiles.h"
+#include "q4_0/block.h"
 
 PB_ALSO_BUILD_FOR(neoni8mm);
+
+PB_INLINE int code_of(const void *block, int column) {
+    const block_q4 *x = block;
+    return x->qs[column % 16] >> column / 16 * 4 & 15;
+}
 
 // The rows that fill no tile stay as stored, and go to this gemv.
 pb_gemv_fn pb_q4_cast_gemv_neondot_cast;
 
 static const neondot_tile_steps steps = {
-    .format = &PB_THIS_FORMAT,
+    .code_of = code_of,
+    .scale_offset = offsetof(block_q4, d),
     .block_weights = 32,
     .code_bits = 4,
     .code_step = 1,

@@ -1,14 +1,21 @@
 // The repack only transposes, so that no sum crosses lanes. There is nothing to decode and no bias:
 // 16 weights cost one load, and then only their multiplies.
 #include "loops/neondot_tiles.h"
+#include "q8_0/block.h"
 
 PB_ALSO_BUILD_FOR(neoni8mm);
+
+PB_INLINE int code_of(const void *block, int column) {
+    const block_q8_0 *x = block;
+    return (uint8_t)x->qs[column];
+}
 
 // The rows that fill no tile stay as stored, and go to this gemv.
 pb_gemv_fn pb_q8_0_gemv_neondot_widen;
 
 static const neondot_tile_steps steps = {
-    .format = &PB_THIS_FORMAT,
+    .code_of = code_of,
+    .scale_offset = offsetof(block_q8_0, d),
     .block_weights = 32,
     .code_bits = 8,
     .code_step = 1,

@@ -18,13 +18,17 @@ static void repack_block(const uint8_t *x, size_t row_bytes, neondot_tile_block 
     static const uint8_t trit_values[5] = {81, 27, 9, 3, 1};
     uint8_t numbers[NEONDOT_QUADS / 2 * PAIR_VECTORS][16] = {0};
     for (int row = 0; row < NEONDOT_TILE_ROWS; row++, x += row_bytes) {
-        int8_t weights[256];
-        PB_THIS_FORMAT.decode(x, weights);
+        uint8_t trits[256];
+        for (unsigned m = 0; m < offsetof(block_tq1_0, d); m++) {
+            uint8_t fraction = x[m];
+            for (unsigned k = 0; k < TQ1_0_TRITS_IN_BYTE(m); k++)
+                trits[TQ1_0_WEIGHT_OF_TRIT(m, k)] = next_trit(&fraction);
+        }
         tile->d[row] = ((const block_tq1_0 *)x)->d;
         for (int j = 0; j < 256; j++) {
             const int i = 2 * place_of_weight(row, j) + row / 4 % 2;
             numbers[row / 8 * PAIR_VECTORS + i / 5][byte_of_weight(row, j)] +=
-                (uint8_t)((weights[j] + 1) * trit_values[i % 5]);
+                (uint8_t)(trits[j] * trit_values[i % 5]);
         }
     }
     for (int v = 0; v < NEONDOT_QUADS / 2 * PAIR_VECTORS; v++)

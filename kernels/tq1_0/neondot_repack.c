@@ -22,11 +22,14 @@ PB_INLINE bool starts_group(int64_t row, int64_t rows) {
 static void repack_block(const block_tq1_0 *x, int64_t row_blocks, group_block *group) {
     *group = (group_block){0};
     for (int row = 0; row < GROUP_ROWS; row++, x += row_blocks) {
-        int8_t weights[256];
-        PB_THIS_FORMAT.decode((const uint8_t *)x, weights);
         group->d[row] = x->d;
-        for (int j = 0; j < 256; j++)
-            group->qs[j] = (uint8_t)(3 * group->qs[j] + weights[j] + 1);
+        for (unsigned m = 0; m < sizeof x->qs + sizeof x->qh; m++) {
+            uint8_t fraction = ((const uint8_t *)x)[m];
+            for (unsigned k = 0; k < TQ1_0_TRITS_IN_BYTE(m); k++) {
+                uint8_t *number = &group->qs[TQ1_0_WEIGHT_OF_TRIT(m, k)];
+                *number = (uint8_t)(3 * *number + next_trit(&fraction));
+            }
+        }
     }
     for (int j = 0; j < 256; j++)
         group->qs[j] = fixed3_from_number(group->qs[j]) ^ 0x80;

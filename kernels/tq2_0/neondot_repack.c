@@ -6,6 +6,7 @@
 // The matmul masks each code where it lies, once for a strip of columns. Its sums start at minus
 // the bias, and the place value is divided out in f32, exactly.
 #include "loops/neondot_tiles.h"
+#include "tq2_0/block.h"
 
 PB_ALSO_BUILD_FOR(neoni8mm);
 
@@ -15,11 +16,17 @@ PB_INLINE int32x4_t activation_sum(const void *block) {
     return vdupq_n_s32(vaddlvq_s16(vld1q_s16(y->sums) + vld1q_s16(y->sums + 8)));
 }
 
+PB_INLINE int code_of(const void *block, int column) {
+    const block_tq2_0 *x = block;
+    return x->qs[column / 128 * 32 + column % 32] >> column % 128 / 32 * 2 & 3;
+}
+
 // The rows that fill no tile stay as stored, and go to this gemv.
 pb_gemv_fn pb_tq2_0_gemv_neondot_inplace;
 
 static const neondot_tile_steps steps = {
-    .format = &PB_THIS_FORMAT,
+    .code_of = code_of,
+    .scale_offset = offsetof(block_tq2_0, d),
     .block_weights = 256,
     .code_bits = 2,
     .code_step = 1,
