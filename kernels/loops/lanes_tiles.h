@@ -92,14 +92,6 @@ PB_INLINE void summarize_q8_K_block(LanesSummary *summary, const void *block, in
     *summary = (LanesSummary){-bias * sum_of_activations(y), y->d};
 }
 
-PB_INLINE float scale_of_q8_0_block(const void *block) {
-    return float_from_half(((const block_q8_0 *)block)->d);
-}
-
-PB_INLINE float scale_of_q8_K_block(const void *block) {
-    return ((const block_q8_K *)block)->d;
-}
-
 static const LanesTileActivations lanes_q8_0 = {32, sizeof(block_q8_0), offsetof(block_q8_0, qs),
                                                 scale_of_q8_0_block, summarize_q8_0_block};
 static const LanesTileActivations lanes_q8_K = {256, sizeof(block_q8_K), offsetof(block_q8_K, qs),
@@ -337,7 +329,8 @@ PB_INLINE void stage_lanes_block(const void *context, char *staged, const void *
     const LanesSummary summary = {lanes_start(steps, values),
                                   steps->activations->scale_of(block) * unit};
     memcpy(staged, &summary, sizeof summary);
-    _Pragma("GCC unroll 80") for (int i = 0; i < LANES_MAX_PART_FIELDS; i++) {
+#pragma GCC unroll 80
+    for (int i = 0; i < LANES_MAX_PART_FIELDS; i++) {
         if (i >= lanes_part_fields(steps))
             continue;
         const int column = steps->column_of(i / steps->fields, i % steps->fields);
@@ -436,7 +429,8 @@ PB_INLINE void add_strip_part(const LanesTileSteps *steps, int groups, int width
         if (c < width && steps->bias)
             strip.sums[c][0] = strip.sums[c][1] = (lane_sums)repeat_int(summary->start);
     }
-    _Pragma("GCC unroll 1") for (int first = 0; first < dwords; first += run) {
+#pragma GCC unroll 1
+    for (int first = 0; first < dwords; first += run) {
         PB_UNROLL
         for (int j = 0; j < LANES_MAX_FIELDS; j++)
             if (j < run)
@@ -465,13 +459,18 @@ PB_INLINE void multiply_lanes_strip(const void *context, int width, int64_t bloc
     const LanesTileSteps *steps = context;
     const int groups = LANES == 8 && width == WIDEST_STRIP ? 1 : LANES_TILE_GROUPS;
     const int part_dwords = lanes_code_dwords(steps) / lanes_parts(steps);
-    _Pragma("GCC unroll 1") for (int row = 0; row < LANES_TILE_ROWS; row += groups * LANES) {
+    for (int c = 0; c < width; c++) // the results lie far apart, and are needed at the end
+        for (size_t line = 0; line < sizeof(float[LANES_TILE_ROWS]); line += CACHE_LINE)
+            prefetch_at(s + c * stride, line);
+#pragma GCC unroll 1
+    for (int row = 0; row < LANES_TILE_ROWS; row += groups * LANES) {
         floats totals[WIDEST_STRIP][LANES_TILE_GROUPS] = {0};
         const char *x = tile, *y = strip;
         for (int64_t b = 0; b < blocks; b++, x += LANES_TILE_ROWS * steps->block_bytes) {
             prefetch_at(x, LANES_PREFETCH_BYTES);
-            _Pragma("GCC unroll 1") for (int part = 0; part < lanes_parts(steps);
-                                         part++, y += width * lanes_staged_bytes(steps))
+#pragma GCC unroll 1
+            for (int part = 0; part < lanes_parts(steps);
+                 part++, y += width * lanes_staged_bytes(steps))
                 add_strip_part(steps, groups, width, totals, x + lanes_scale_at(row),
                                x + lanes_codes_at(part * part_dwords, row), y);
         }

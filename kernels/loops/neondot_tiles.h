@@ -44,7 +44,7 @@ typedef struct {
     int code_step, code_bias; // a weight is code_step x its code - code_bias
     bool signed_codes;        // in two's complement: the step is 1, and there is no bias to sum
     const neondot_own_codes *own_codes; // or NULL; replaces scale_offset and the fields on codes
-    int part_weights;                   // 32 if the activations are q8_0, and 256 if they are q8_K
+    const ActivationLayout *activations;
     int32x4_t (*activation_sum)(const void *y); // of one activation block, in every lane
     pb_gemv_fn *stored_gemv;                    // takes the rows that fill no tile
 } neondot_tile_steps;
@@ -63,16 +63,7 @@ PB_INLINE int32x4_t neondot_activation_sum(const neondot_tile_steps *steps, cons
 }
 
 PB_INLINE const int8_t *neondot_activation_values(const neondot_tile_steps *steps, const void *y) {
-    return steps->part_weights == 32 ? ((const block_q8_0 *)y)->qs : ((const block_q8_K *)y)->qs;
-}
-
-PB_INLINE float neondot_activation_scale(const neondot_tile_steps *steps, const void *y) {
-    return steps->part_weights == 32 ? float_from_half(((const block_q8_0 *)y)->d)
-                                     : ((const block_q8_K *)y)->d;
-}
-
-PB_INLINE int neondot_activation_bytes(const neondot_tile_steps *steps) {
-    return steps->part_weights == 32 ? sizeof(block_q8_0) : sizeof(block_q8_K);
+    return (const int8_t *)y + steps->activations->value_offset;
 }
 
 // A quad's weights are a series of vectors, in "places" 0, 1 and so on. For sdot, each is 4 rows of
@@ -232,10 +223,10 @@ PB_INLINE void add_tile_part(const neondot_tile_steps *steps, float32x4_t totals
         prefixes[quad] = sum * -prefix_bias(steps, field_of_quad(steps, quad));
 
 #pragma GCC unroll 2
-    for (int j = 0; j < steps->part_weights; j += 16) {
+    for (int j = 0; j < steps->activations->weights; j += 16) {
         const int8x16_t activations = vld1q_s8(qs + j);
         const uint8_t(*vectors)[16] =
-            x->vectors + vector_of_quad(steps, 0, (part * steps->part_weights + j) >> 2);
+            x->vectors + vector_of_quad(steps, 0, (part * steps->activations->weights + j) >> 2);
         PB_UNROLL
         for (int lane = 0; lane < 4; lane++) {
             add_four_columns(steps, prefixes, vectors, activations, lane);
@@ -243,7 +234,7 @@ PB_INLINE void add_tile_part(const neondot_tile_steps *steps, float32x4_t totals
         }
     }
 
-    const float scale = neondot_activation_scale(steps, y);
+    const float scale = steps->activations->scale_of(y);
     PB_UNROLL
     for (int quad = 0; quad < NEONDOT_QUADS; quad++) {
         const float32x4_t sums = vcvtq_f32_s32(quad_sums(steps, prefixes, quad, sum));
@@ -258,12 +249,12 @@ PB_INLINE const char *add_tile_block(const neondot_tile_steps *steps,
     float32x4_t unscaled[NEONDOT_QUADS] = {0};
     PB_UNROLL
     for (int part = 0; part < 4; part++) {
-        if (part < steps->block_weights / steps->part_weights) {
+        if (part < steps->block_weights / steps->activations->weights) {
             add_tile_part(steps, unscaled, x, part, y);
             // Seven masks leave no registers for starting the next part early.
             if (steps->code_bits == 1)
                 schedule_fence();
-            y += neondot_activation_bytes(steps);
+            y += steps->activations->bytes;
         }
     }
     PB_UNROLL
@@ -309,7 +300,7 @@ pb_quantize_fn pb_q8_K_quantize_neon_round;
 enum { NEONDOT_SCALE_UNIT, NEONDOT_START_UNIT, NEONDOT_FIRST_VALUE_UNIT };
 
 PB_INLINE int neondot_staged_bytes(const neondot_tile_steps *steps) {
-    return 8 * NEONDOT_FIRST_VALUE_UNIT + steps->part_weights;
+    return 8 * NEONDOT_FIRST_VALUE_UNIT + steps->activations->weights;
 }
 
 #ifdef PB_ISA_neoni8mm
@@ -406,11 +397,11 @@ PB_INLINE bool has_slot(int width, int slot) {
 
 PB_INLINE void stage_neondot_block(const void *context, char *staged, const void *block) {
     const neondot_tile_steps *steps = context;
-    const float32x2_t scale = vdup_n_f32(neondot_activation_scale(steps, block));
+    const float32x2_t scale = vdup_n_f32(steps->activations->scale_of(block));
     const int32x2_t start = vget_low_s32(neondot_activation_sum(steps, block)) * -steps->code_bias;
     memcpy(staged + staged_unit_at(steps, staged, NEONDOT_SCALE_UNIT), &scale, 8);
     memcpy(staged + staged_unit_at(steps, staged, NEONDOT_START_UNIT), &start, 8);
-    for (int i = 0; i < steps->part_weights / 8; i++)
+    for (int i = 0; i < steps->activations->weights / 8; i++)
         memcpy(staged + staged_unit_at(steps, staged, NEONDOT_FIRST_VALUE_UNIT + i),
                neondot_activation_values(steps, block) + 8 * i, 8);
 }
@@ -511,11 +502,11 @@ PB_INLINE void add_pair_part(const neondot_tile_steps *steps, int width,
 
     const int run_weights = neondot_run_weights(steps);
 #pragma GCC unroll 1
-    for (int j = 0, run = part * steps->part_weights / run_weights; j < steps->part_weights;
-         j += run_weights, run++) {
+    for (int j = 0, run = part * steps->activations->weights / run_weights;
+         j < steps->activations->weights; j += run_weights, run++) {
         PB_UNROLL
         for (int first = 0; first < NEONDOT_MAX_RUN_WEIGHTS; first += 16)
-            if (first < run_weights && j + first < steps->part_weights)
+            if (first < run_weights && j + first < steps->activations->weights)
                 add_pair_sixteen(steps, &p, x, run, first, y,
                                  NEONDOT_FIRST_VALUE_UNIT + (j >> 3) + first / 8);
     }
@@ -540,7 +531,7 @@ PB_INLINE void add_pair_part(const neondot_tile_steps *steps, int width,
 PB_INLINE void multiply_neondot_strip(const void *context, int width, int64_t blocks, float *s,
                                       int64_t stride, const char *x, const char *y) {
     const neondot_tile_steps *steps = context;
-    const int parts = steps->block_weights / steps->part_weights;
+    const int parts = steps->block_weights / steps->activations->weights;
     float32x4_t totals[NEONDOT_QUADS][WIDEST_STRIP] = {0};
     for (; blocks > 0; blocks--, x += tile_block_bytes(steps)) {
 #pragma GCC unroll 1
@@ -563,18 +554,17 @@ PB_INLINE void multiply_neondot_strip(const void *context, int width, int64_t bl
 }
 
 // `gemv` may be NULL.
-PB_INLINE void neondot_matmul(const neondot_tile_steps *steps, pb_gemv_fn *gemv, int64_t n,
-                              int64_t rows, int64_t columns, float *s, int64_t stride,
-                              const void *x, const float *y, void *scratch) {
+PB_INLINE void neondot_matmul(const neondot_tile_steps *steps, pb_quantize_fn *quantize,
+                              pb_gemv_fn *gemv, int64_t n, int64_t rows, int64_t columns, float *s,
+                              int64_t stride, const void *x, const float *y, void *scratch) {
     const PanelSteps panels = {.context = steps,
                                .block_weights = steps->block_weights,
                                .block_bytes = (int)tile_block_bytes(steps) / NEONDOT_TILE_ROWS,
                                .tile_rows = NEONDOT_TILE_ROWS,
-                               .activation_weights = steps->part_weights,
-                               .activation_bytes = neondot_activation_bytes(steps),
+                               .activation_weights = steps->activations->weights,
+                               .activation_bytes = steps->activations->bytes,
                                .staged_bytes = neondot_staged_bytes(steps),
-                               .quantize = steps->part_weights == 32 ? pb_q8_0_quantize_neon_round
-                                                                     : pb_q8_K_quantize_neon_round,
+                               .quantize = quantize,
                                .gemv = gemv,
                                .stored_gemv = steps->stored_gemv,
                                .stage = stage_neondot_block,

@@ -10,11 +10,33 @@
 // columns into a panel, and so the weights are read fewer times.
 #pragma once
 
-#include "common/export.h"
+#include "common/scalar.h"
+#include "q8_0/block.h"
+#include "q8_K/block.h"
 
-#include <string.h>
+#include <stddef.h>
 
 enum { WIDEST_STRIP = 8 };
+
+// A block of activations, as its quantiser writes it.
+typedef struct {
+    int weights, bytes;
+    int value_offset; // where its signed bytes start
+    float (*scale_of)(const void *block);
+} ActivationLayout;
+
+PB_INLINE float scale_of_q8_0_block(const void *block) {
+    return float_from_half(((const block_q8_0 *)block)->d);
+}
+
+PB_INLINE float scale_of_q8_K_block(const void *block) {
+    return ((const block_q8_K *)block)->d;
+}
+
+static const ActivationLayout q8_0_layout = {32, sizeof(block_q8_0), offsetof(block_q8_0, qs),
+                                             scale_of_q8_0_block};
+static const ActivationLayout q8_K_layout = {256, sizeof(block_q8_K), offsetof(block_q8_K, qs),
+                                             scale_of_q8_K_block};
 
 // Both functions get `context` first.
 typedef struct {
@@ -34,7 +56,7 @@ typedef struct {
 } PanelSteps;
 
 // The scratch memory holds a panel, and then one column's quantised blocks.
-enum { PANEL_BYTES = 384 << 10, SHORTEST_CHUNK = 4096, LONGEST_CHUNK = 1 << 17 };
+enum { PANEL_BYTES = 448 << 10, SHORTEST_CHUNK = 8192, LONGEST_CHUNK = 1 << 17 };
 _Static_assert(PANEL_BYTES + 2 * LONGEST_CHUNK <= PB_SCRATCH_BYTES, "the scratch memory is enough");
 
 // Some columns, and the part of each that meets `blocks` blocks of a row from `first_block` on.

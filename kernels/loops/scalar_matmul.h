@@ -4,13 +4,12 @@
 
 #include "common/scalar.h"
 #include "loops/panels.h"
-#include "q8_0/block.h"
-#include "q8_K/block.h"
 
 // A part is as much of a weight block as one activation block covers.
 typedef struct {
     int block_weights, block_bytes;
-    int part_weights; // 32 if the activations are q8_0, and 256 if they are q8_K
+    const ActivationLayout *activations;
+    pb_quantize_fn *quantize; // one of the two below
     // Writes a block's integers in order, and returns the scale that makes them its weights.
     float (*decode)(const void *block, int8_t *restrict values);
     pb_gemv_fn *gemv; // takes a single column
@@ -26,21 +25,15 @@ typedef struct {
 } ScalarStagedBlock;
 
 PB_INLINE int scalar_staged_bytes(const ScalarMatmulSteps *steps) {
-    return (int)sizeof(ScalarStagedBlock) + steps->part_weights;
+    return (int)sizeof(ScalarStagedBlock) + steps->activations->weights;
 }
 
 PB_INLINE void stage_scalar_block(const void *context, char *staged, const void *block) {
     const ScalarMatmulSteps *steps = context;
     ScalarStagedBlock *to = (void *)staged;
-    if (steps->part_weights == 32) {
-        const block_q8_0 *y = block;
-        to->scale = float_from_half(y->d);
-        memcpy(to->values, y->qs, sizeof y->qs);
-    } else {
-        const block_q8_K *y = block;
-        to->scale = y->d;
-        memcpy(to->values, y->qs, sizeof y->qs);
-    }
+    to->scale = steps->activations->scale_of(block);
+    memcpy(to->values, (const char *)block + steps->activations->value_offset,
+           (size_t)steps->activations->weights);
 }
 
 // Adds the products of one decoded part with a block of each column, from y on.
@@ -49,7 +42,7 @@ PB_INLINE void add_scalar_part(const ScalarMatmulSteps *steps, int width,
                                const char *y) {
     int sums[WIDEST_STRIP] = {0};
 #pragma GCC unroll 2
-    for (int j = 0; j < steps->part_weights; j++) {
+    for (int j = 0; j < steps->activations->weights; j++) {
         PB_UNROLL
         for (int c = 0; c < WIDEST_STRIP; c++) {
             if (c >= width)
@@ -75,7 +68,7 @@ PB_INLINE void multiply_scalar_strip(const void *context, int width, int64_t blo
         int8_t values[PB_MAX_BLOCK_WEIGHTS];
         const float scale = steps->decode(x, values);
 #pragma GCC unroll 1
-        for (int j = 0; j < steps->block_weights; j += steps->part_weights) {
+        for (int j = 0; j < steps->block_weights; j += steps->activations->weights) {
             add_scalar_part(steps, width, totals, values + j, scale, y);
             y += width * scalar_staged_bytes(steps);
         }
@@ -89,19 +82,17 @@ PB_INLINE void multiply_scalar_strip(const void *context, int width, int64_t blo
 PB_INLINE void scalar_matmul(const ScalarMatmulSteps *steps, int64_t n, int64_t rows,
                              int64_t columns, float *s, int64_t stride, const void *x,
                              const float *y, void *scratch) {
-    const bool is_q8_0 = steps->part_weights == 32;
-    const PanelSteps panels = {
-        .context = steps,
-        .block_weights = steps->block_weights,
-        .block_bytes = steps->block_bytes,
-        .tile_rows = 1,
-        .activation_weights = steps->part_weights,
-        .activation_bytes = is_q8_0 ? sizeof(block_q8_0) : sizeof(block_q8_K),
-        .staged_bytes = scalar_staged_bytes(steps),
-        .quantize = is_q8_0 ? pb_q8_0_quantize_scalar_round : pb_q8_K_quantize_scalar_round,
-        .gemv = steps->gemv,
-        .stored_gemv = steps->gemv,
-        .stage = stage_scalar_block,
-        .multiply = multiply_scalar_strip};
+    const PanelSteps panels = {.context = steps,
+                               .block_weights = steps->block_weights,
+                               .block_bytes = steps->block_bytes,
+                               .tile_rows = 1,
+                               .activation_weights = steps->activations->weights,
+                               .activation_bytes = steps->activations->bytes,
+                               .staged_bytes = scalar_staged_bytes(steps),
+                               .quantize = steps->quantize,
+                               .gemv = steps->gemv,
+                               .stored_gemv = steps->gemv,
+                               .stage = stage_scalar_block,
+                               .multiply = multiply_scalar_strip};
     matmul_by_panels(&panels, n, rows, columns, s, stride, x, y, scratch);
 }

@@ -24,7 +24,7 @@ static const neondot_tile_steps steps = {
     .code_bits = 1,
     .code_step = 2,
     .code_bias = 1,
-    .part_weights = 32,
+    .activations = &q8_0_layout,
     .activation_sum = neondot_q8_0_sum,
     .stored_gemv = pb_q1_0_gemv_neondot_test,
 };
@@ -44,6 +44,7 @@ PB_EXPORT_REPACKED(gemv, .tile_rows = NEONDOT_TILE_ROWS);
 
 static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
                    const void *x, const float *y, void *scratch) {
-    neondot_matmul(&steps, gemv, n, rows, columns, s, stride, x, y, scratch);
+    neondot_matmul(&steps, pb_q8_0_quantize_neon_round, gemv, n, rows, columns, s, stride, x, y,
+                   scratch);
 }
 PB_EXPORT_REPACKED(matmul, .tile_rows = NEONDOT_TILE_ROWS);

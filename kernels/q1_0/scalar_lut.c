@@ -51,7 +51,8 @@ PB_INLINE float decode(const void *block, int8_t *restrict values) {
 static const ScalarMatmulSteps steps = {
     .block_weights = 128,
     .block_bytes = sizeof(block_q1_0),
-    .part_weights = 32,
+    .activations = &q8_0_layout,
+    .quantize = pb_q8_0_quantize_scalar_round,
     .decode = decode,
     .gemv = gemv,
 };

@@ -45,7 +45,8 @@ PB_INLINE float decode(const void *block, int8_t *restrict values) {
 static const ScalarMatmulSteps steps = {
     .block_weights = 64,
     .block_bytes = sizeof(block_q2_0),
-    .part_weights = 32,
+    .activations = &q8_0_layout,
+    .quantize = pb_q8_0_quantize_scalar_round,
     .decode = decode,
     .gemv = gemv,
 };

@@ -19,7 +19,8 @@ pb_gemv_fn PB_SIBLING(gemv, cast);
 static const ScalarMatmulSteps steps = {
     .block_weights = 32,
     .block_bytes = sizeof(block_q4),
-    .part_weights = 32,
+    .activations = &q8_0_layout,
+    .quantize = pb_q8_0_quantize_scalar_round,
     .decode = decode,
     .gemv = PB_SIBLING(gemv, cast),
 };

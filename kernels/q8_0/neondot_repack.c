@@ -20,7 +20,7 @@ static const neondot_tile_steps steps = {
     .code_bits = 8,
     .code_step = 1,
     .signed_codes = true,
-    .part_weights = 32,
+    .activations = &q8_0_layout,
     .stored_gemv = pb_q8_0_gemv_neondot_widen,
 };
 
@@ -39,6 +39,7 @@ PB_EXPORT_REPACKED(gemv, .tile_rows = NEONDOT_TILE_ROWS);
 
 static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
                    const void *x, const float *y, void *scratch) {
-    neondot_matmul(&steps, gemv, n, rows, columns, s, stride, x, y, scratch);
+    neondot_matmul(&steps, pb_q8_0_quantize_neon_round, gemv, n, rows, columns, s, stride, x, y,
+                   scratch);
 }
 PB_EXPORT_REPACKED(matmul, .tile_rows = NEONDOT_TILE_ROWS);

@@ -35,7 +35,8 @@ PB_INLINE float decode(const void *block, int8_t *restrict values) {
 static const ScalarMatmulSteps steps = {
     .block_weights = 32,
     .block_bytes = sizeof(block_q8_0),
-    .part_weights = 32,
+    .activations = &q8_0_layout,
+    .quantize = pb_q8_0_quantize_scalar_round,
     .decode = decode,
     .gemv = gemv,
 };

@@ -60,7 +60,7 @@ pb_gemv_fn pb_tq1_0_gemv_neondot_lut;
 static const neondot_tile_steps steps = {
     .block_weights = 256,
     .own_codes = &codes,
-    .part_weights = 256,
+    .activations = &q8_K_layout,
     .stored_gemv = pb_tq1_0_gemv_neondot_lut,
 };
 
@@ -71,6 +71,7 @@ PB_EXPORT_REPACK();
 
 static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
                    const void *x, const float *y, void *scratch) {
-    neondot_matmul(&steps, NULL, n, rows, columns, s, stride, x, y, scratch);
+    neondot_matmul(&steps, pb_q8_K_quantize_neon_round, NULL, n, rows, columns, s, stride, x, y,
+                   scratch);
 }
 PB_EXPORT_REPACKED(matmul, .tile_rows = NEONDOT_TILE_ROWS);

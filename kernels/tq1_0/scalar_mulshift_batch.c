@@ -29,7 +29,8 @@ pb_gemv_fn PB_SIBLING(gemv, mulshift);
 static const ScalarMatmulSteps steps = {
     .block_weights = 256,
     .block_bytes = sizeof(block_tq1_0),
-    .part_weights = 256,
+    .activations = &q8_K_layout,
+    .quantize = pb_q8_K_quantize_scalar_round,
     .decode = decode,
     .gemv = PB_SIBLING(gemv, mulshift),
 };

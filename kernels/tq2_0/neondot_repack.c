@@ -31,7 +31,7 @@ static const neondot_tile_steps steps = {
     .code_bits = 2,
     .code_step = 1,
     .code_bias = 1,
-    .part_weights = 256,
+    .activations = &q8_K_layout,
     .activation_sum = activation_sum,
     .stored_gemv = pb_tq2_0_gemv_neondot_inplace,
 };
@@ -51,6 +51,7 @@ PB_EXPORT_REPACKED(gemv, .tile_rows = NEONDOT_TILE_ROWS);
 
 static void matmul(int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
                    const void *x, const float *y, void *scratch) {
-    neondot_matmul(&steps, gemv, n, rows, columns, s, stride, x, y, scratch);
+    neondot_matmul(&steps, pb_q8_K_quantize_neon_round, gemv, n, rows, columns, s, stride, x, y,
+                   scratch);
 }
 PB_EXPORT_REPACKED(matmul, .tile_rows = NEONDOT_TILE_ROWS);

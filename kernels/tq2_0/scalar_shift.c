@@ -43,7 +43,8 @@ PB_INLINE float decode(const void *block, int8_t *restrict values) {
 static const ScalarMatmulSteps steps = {
     .block_weights = 256,
     .block_bytes = sizeof(block_tq2_0),
-    .part_weights = 256,
+    .activations = &q8_K_layout,
+    .quantize = pb_q8_K_quantize_scalar_round,
     .decode = decode,
     .gemv = gemv,
 };
