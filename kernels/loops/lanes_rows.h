@@ -45,12 +45,17 @@ PB_INLINE void multiply_lanes_abreast(const LanesRowSteps *steps, int rows, int6
             const char *row = x + (size_t)r * row_bytes;
             totals[r] = steps->add_step(totals[r], row, &activations, (int)steps->step_weights);
             // Rows are too short for the hardware to learn. A lone row's successor follows it.
-            const size_t ahead =
-                rows == 1 ? LANES_LONE_ROW_PREFETCH : LANES_ROWS_ABREAST * row_bytes;
-            for (size_t line = 0; line < step_bytes; line += CACHE_LINE)
-                prefetch_at(row, ahead + line);
-            if (rows == 1)
+            // Given the built-in, gcc would keep a second pointer, which a short row feels.
+            if (rows == 1) {
+                __asm__ volatile("prefetcht0 %c1(%0)" : : "r"(row), "i"(LANES_LONE_ROW_PREFETCH));
+                if (step_bytes >= 2 * CACHE_LINE)
+                    __asm__ volatile("prefetcht0 %c1(%0)"
+                                     :
+                                     : "r"(row), "i"(LANES_LONE_ROW_PREFETCH + CACHE_LINE));
                 continue;
+            }
+            for (size_t line = 0; line < step_bytes; line += CACHE_LINE)
+                prefetch_at(row, LANES_ROWS_ABREAST * row_bytes + line);
             __asm__ volatile("" : "+v"(totals[r]) : : "memory"); // rows that overlap would spill
         }
         x += step_bytes;

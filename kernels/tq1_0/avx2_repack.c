@@ -25,7 +25,8 @@ static void decode_run(const uint8_t *qs, int bytes, int trits, uint8_t *restric
 }
 
 // A block's codes are qs and then qh. Its 256 trits are padded to fill 26 words.
-PB_INLINE void place_words(const uint8_t *codes, int count, int row, uint8_t *tile_codes) {
+__attribute__((noinline)) static void place_words(const uint8_t *codes, int count, int row,
+                                                  uint8_t *tile_codes) {
     uint8_t trits[260] = {0};
     decode_run(codes, 32, 5, trits);
     decode_run(codes + 32, 16, 5, trits + 160);
