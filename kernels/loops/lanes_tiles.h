@@ -130,6 +130,7 @@ PB_INLINE ptrdiff_t lanes_codes_at(ptrdiff_t dword, ptrdiff_t row) {
 
 PB_INLINE void repack_lanes_block(const LanesTileSteps *steps, const char *x, int64_t row_bytes,
                                   char *tile) {
+#pragma GCC unroll 8
     for (int r = 0; r < LANES_TILE_ROWS; r++, x += row_bytes) {
         memcpy(tile + lanes_scale_at(r), x + steps->scale_offset, 2);
         for (int j = 0; j < lanes_code_dwords(steps); j++)

@@ -27,6 +27,7 @@ static void decode_run(const uint8_t *qs, int bytes, int trits, uint8_t *restric
 // A block's codes are qs and then qh. Its 256 trits are padded to fill 26 words.
 __attribute__((noinline)) static void place_words(const uint8_t *codes, int count, int row,
                                                   uint8_t *tile_codes) {
+    (void)count;
     uint8_t trits[260] = {0};
     decode_run(codes, 32, 5, trits);
     decode_run(codes + 32, 16, 5, trits + 160);
@@ -34,7 +35,7 @@ __attribute__((noinline)) static void place_words(const uint8_t *codes, int coun
     const int lane = lane_of_row(row);
     // Where vpackuswb takes this byte lane from, in two vectors of words.
     const int word = lane % 16 / 8 * 16 + lane / 16 * 8 + lane % 8;
-    for (int i = 0; i < count / 2; i++) {
+    for (int i = 0; i < 26; i++) {
         const uint16_t fraction = fixed3w_from_trits(trits + 10 * i);
         memcpy(tile_codes + 2 * (LOOKUP_TILE_ROWS * i + word), &fraction, sizeof fraction);
     }
