@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZES = ("l2", "dram")
+UNTIMED_LOSS = 1.1  # what is assumed of a kernel that a run did not time
 
 
 class Work(NamedTuple):
@@ -66,17 +67,17 @@ def timed_isas(speeds: Speeds) -> set[str]:
 
 
 def fastest(work: Work, tier: str, runs: list[Speeds], isas: dict[str, set[str]]) -> str | None:
-    losses: dict[str, list[float]] = defaultdict(list)
-    for run in runs:
-        runnable = {
-            variant: speed
-            for variant, speed in run.get(work, {}).items()
-            if isas[isa_of(variant)] <= isas[tier]
-        }
-        if tier in timed_isas(run):
-            for variant, speed in runnable.items():
-                losses[variant].append(max(runnable.values()) / speed)
-    return min(sorted(losses), key=lambda variant: max(losses[variant]), default=None)
+    votes = [
+        {name: speed for name, speed in run[work].items() if isas[isa_of(name)] <= isas[tier]}
+        for run in runs
+        if work in run and tier in timed_isas(run)
+    ]
+
+    def losses(name: str) -> list[float]:
+        each = (max(v.values()) / v[name] if name in v else UNTIMED_LOSS for v in votes if v)
+        return sorted(each, reverse=True)
+
+    return min(sorted({name for vote in votes for name in vote}), key=losses, default=None)
 
 
 def aligned(rows: list[list[str]]) -> str:

@@ -75,10 +75,23 @@ static bool plot_batch_ranking(Rows work, const char *machine, GError **error) {
     return bars_finish(&bars, &(Captions){title, machine, RANKING_KEY, caveats, 0}, name, error);
 }
 
+// In the order of the first size that timed the most of them: a small size may hold no tile.
+static GPtrArray *kernels_by_rank(Rows work) {
+    Rows fullest = {0};
+    for (Rows rest = work, group; take_group(&rest, &group);)
+        if (!fullest.begin || group.end - group.begin > fullest.end - fullest.begin)
+            fullest = group;
+    GPtrArray *kernels = distinct_kernels(fullest);
+    for (const Row *row = work.begin; row < work.end; row++)
+        if (!find_row(fullest, row->kernel) && find_row(work, row->kernel) == row)
+            g_ptr_array_add(kernels, (void *)(uintptr_t)row);
+    return kernels;
+}
+
 static bool plot_ranking(Rows work, const char *machine, GError **error) {
     if (row_is_batch(work.begin))
         return plot_batch_ranking(work, machine, error);
-    g_autoptr(GPtrArray) kernels = distinct_kernels(work);
+    g_autoptr(GPtrArray) kernels = kernels_by_rank(work);
     Bars bars = bars_new();
     Rows rest = work, group;
     for (int panel = 0; take_group(&rest, &group); panel++) {

@@ -78,7 +78,8 @@ TEST(each_cpu_gets_its_own_kernels) {
 #if defined(__x86_64__)
         {PB_AVX2 | PB_FMA, "q4_0", PB_DOT, false, "scalar_bias"},
         {HASWELL, "q4_0", PB_GEMV, false, "avx2_bias"},
-        {HASWELL, "q4_0", PB_GEMV, true, "avx2_repack"},
+        {HASWELL, "q1_0", PB_GEMV, true, "avx2_repack"},
+        {HASWELL, "q4_0", PB_MATMUL, false, "avx2_lanes"},
         {HASWELL, "int3_cast", PB_DEQUANT, false, "avx2_shift"},
         {ALDER_LAKE, "tq2_0", PB_GEMV, true, "avx2vnni_repack"},
         {ALDER_LAKE, "tq1_0", PB_DOT, false, "avx2_mulshift"},

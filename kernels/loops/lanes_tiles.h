@@ -157,7 +157,7 @@ PB_INLINE void lanes_repack(const LanesTileSteps *steps, int64_t n, int64_t rows
         memcpy(tile, x + tiled_rows * row_bytes, (size_t)((rows - tiled_rows) * row_bytes));
 }
 
-enum { LANES_PREFETCH_BYTES = 4096, LANES_CHUNK_WEIGHTS = 16384 };
+enum { LANES_PREFETCH_BYTES = 8192, LANES_CHUNK_WEIGHTS = 16384 };
 
 // Independent sums to a group of rows, to cover the multiplier's latency. Short ones also overlap
 // with those of the next part, so two are enough.

@@ -1,10 +1,11 @@
-// ggml's TQ1_0: 52 fixed3 bytes, then an fp16 scale. A weight is its trit minus 1.
+// ggml's TQ1_0: 52 fixed3 bytes, then an fp16 scale. A weight is its trit minus 1. The bytes form
+// runs of 32, 16 and 4, and those of the last run hold four trits. Within a run of b bytes, trit k
+// of byte m is weight b k + m.
 #include "common/export.h"
 #include "reference.h"
 
 extern const pb_format pb_format_fixed3, pb_format_q8_K;
 
-// The bytes form three runs. Within a run, trit k of byte m is weight `bytes` * k + m.
 static const struct {
     int first_byte, bytes, trits;
 } runs[3] = {{0, 32, 5}, {32, 16, 5}, {48, 4, 4}};
