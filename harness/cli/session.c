@@ -36,6 +36,7 @@ Session *session_of_build(const Options *options, const pb_catalog *build, const
                      .cpus = (const int *)(void *)session->cpus->data,
                      .threads = options->threads,
                      .columns = options->columns ? options->columns : usual_columns,
+                     .has_usual_columns = !options->columns,
                      .has_usual_sizes = !options->sizes && !options->rows && !options->model,
                      .row_weights = options->row_weights,
                      .offset = options->offset,

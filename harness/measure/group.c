@@ -81,8 +81,9 @@ static void lay_out_work(Group *group, const GPtrArray *kernels, const Condition
     const Size *size = &group->size;
     const int64_t unit = unit_weights(kernels, size, conditions);
     g_assert(unit > 0);
-    // A size counts one column, so that every batch meets the same weights.
-    const size_t shared = activation_bytes(like->format, like->op, unit);
+    // A size leaves a batch's activations out, so that every batch meets the same weights.
+    const size_t shared =
+        op_takes_batch(like->op) ? 0 : activation_bytes(like->format, like->op, unit);
     const size_t unit_bytes =
         input_bytes(like->format, like->op, unit) +
         (size->repacks ? input_bytes : output_bytes)(like->format, like->op, unit);

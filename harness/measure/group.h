@@ -15,6 +15,7 @@ typedef struct {
     const int *cpus;        // one for each thread
     int threads;            // of a gemv or matmul
     const int64_t *columns; // the batches of a matmul; 0 ends them
+    bool has_usual_columns; // the user chose none
     bool has_usual_sizes;   // the user chose none, so a matmul is timed on one shape instead
     int64_t row_weights;
     int offset;     // of each buffer from a cache line

@@ -141,15 +141,26 @@ static gboolean add_note(void *size, void *names, void *notes) {
     return false;
 }
 
-static GArray *sizes_of_batches(const GArray *sizes, const Conditions *conditions) {
+// A large matrix times a wide batch takes minutes, which only someone who asks for it expects.
+static GArray *sizes_of_batches(const GArray *sizes, const Conditions *conditions, bool *left_out) {
     g_autoptr(GArray) shape = sizes_of_shape(DEFAULT_BATCH_ROWS, conditions->row_weights);
-    return sizes_with_columns(conditions->has_usual_sizes ? shape : sizes, conditions->columns);
+    GArray *batches =
+        sizes_with_columns(conditions->has_usual_sizes ? shape : sizes, conditions->columns);
+    for (guint i = batches->len; conditions->has_usual_columns && i-- > 0;) {
+        const Size *size = &g_array_index(batches, Size, i);
+        if (size->columns > 1 && size->rows * size->row_weights * size->columns > 1LL << 32) {
+            g_array_remove_index(batches, i);
+            *left_out = true;
+        }
+    }
+    return batches;
 }
 
 GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
                        const Conditions *conditions, GPtrArray *notes) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GTree) absentees = g_tree_new_full(by_text, NULL, g_free, g_free);
+    bool left_out_batches = false;
     for (guint next = 0; next < kernels->len;) {
         const Kernel *like = kernels->pdata[next];
         g_assert(like);
@@ -160,7 +171,7 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
                                kernels->pdata[next]);
         g_autoptr(GArray) own = like->device ? sizes_on_gpu(sizes, conditions->gpu)
                                 : op_takes_batch(like->op)
-                                    ? sizes_of_batches(sizes, conditions)
+                                    ? sizes_of_batches(sizes, conditions, &left_out_batches)
                                     : g_array_copy((GArray *)(uintptr_t)sizes);
         for (guint i = 0; i < own->len; i++) {
             const Size *size = &g_array_index(own, Size, i);
@@ -170,6 +181,11 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
     }
     if (notes)
         g_tree_foreach(absentees, add_note, notes);
+    if (notes && left_out_batches)
+        g_ptr_array_add(
+            notes,
+            g_strdup(
+                "Left out the batches that would take minutes to time. Name them with --columns."));
     return groups;
 }
 

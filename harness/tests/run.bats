@@ -34,9 +34,9 @@ with_gnuplot() {
 }
 
 @test "every op is timed at each size, and plotted" {
-    exits 0 packbench run 'q4/*/scalar*' '*3/*/scalar_m*' --size 16K,64K --seconds 0.01 --dir out
+    exits 0 packbench run 'q4/*/scalar*' '*3/*/scalar_m*' --size 16K,64K --columns 2 --seconds 0.01 --dir out
     lacks "$stderr" "Plots are missing"
-    [[ $(cells op out/summary.csv | sort -u | xargs) == "dequant dot gemv pack quantize unpack" ]]
+    [[ $(cells op out/summary.csv | sort -u | xargs) == "dequant dot gemv matmul pack quantize unpack" ]]
     [[ $(cells size out/summary.csv | sort -u | xargs) == "16K 64K" ]]
     local plot
     for plot in out/*.svg; do
@@ -190,10 +190,16 @@ with_gnuplot() {
     holds "$stderr" Skipped
 }
 
-@test "--threads applies to gemv alone" {
+@test "--threads applies to gemv and matmul alone" {
     (($(nproc) > 1)) || skip "this process has one CPU"
-    exits 0 packbench run 'tq2_0/*/scalar_shift' --threads 2 --rows 64 --seconds 0.01 -o json
-    satisfies '.results | map({(.op): .threads}) | add == {dequant: 1, dot: 1, gemv: 2}'
+    exits 0 packbench run 'tq2_0/*/scalar_shift' --threads 2 --rows 64 --columns 3 --seconds 0.01 -o json
+    satisfies '.results | map({(.op): .threads}) | add == {dequant: 1, dot: 1, gemv: 2, matmul: 2}'
+}
+
+@test "a default batch that would take minutes is left out, and says so" {
+    exits 0 packbench run q1_0/matmul/scalar_lut --rows 2112 --seconds 0.01 -o json
+    satisfies '.results | map(.columns) == [1, 8]'
+    holds "$stderr" "Name them with --columns"
 }
 
 @test "--rows, --row and --offset set the shape" {

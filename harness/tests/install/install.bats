@@ -112,9 +112,8 @@ setup() {
 }
 
 @test "a threaded program multiplies by a batch" {
-    export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     local flags
-    eval "flags=($(pkg-config --cflags --libs packbench))"
+    eval "flags=($(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs packbench))"
     cc -std=c99 -Wall -Wextra -pedantic -Werror "$tests/../examples/threads.c" "${flags[@]}" -pthread -o threads
     exits 0 as_user ./threads
     holds "$output" "on 3 threads: 0 of 13000 results are wrong"
