@@ -89,10 +89,10 @@ static void write_e8m0_halved(uint8_t *stored, float scale) {
 
 const pb_scale_coding *pb_scale_coding_of(pb_scale_type type) {
     static const pb_scale_coding codings[] = {
-        [PB_SCALE_NONE] = {0, read_none, write_none, 1, nth_none},
-        [PB_SCALE_F16] = {2, read_f16, write_f16, 2 * HALF_INFINITY, nth_f16},
-        [PB_SCALE_F32] = {4, read_f32, write_f32, 2 * UPPER_INFINITY, nth_f32},
-        [PB_SCALE_E8M0_HALVED] = {1, read_e8m0_halved, write_e8m0_halved, 256, nth_e8m0_halved},
+        [PB_SCALE_NONE] = {0, 1, read_none, write_none, nth_none},
+        [PB_SCALE_F16] = {2, 2 * HALF_INFINITY, read_f16, write_f16, nth_f16},
+        [PB_SCALE_F32] = {4, 2 * UPPER_INFINITY, read_f32, write_f32, nth_f32},
+        [PB_SCALE_E8M0_HALVED] = {1, 256, read_e8m0_halved, write_e8m0_halved, nth_e8m0_halved},
     };
     return &codings[type];
 }

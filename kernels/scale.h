@@ -8,12 +8,10 @@ PB_PUBLIC uint16_t pb_float_to_half(float value); // to nearest, ties to even
 
 typedef struct {
     int bytes;
+    int count; // of the finite scales that tests go through: all of them, where that is possible
     float (*read)(const uint8_t *stored);
     void (*write)(uint8_t *stored, float scale); // or the nearest that it can hold
-    // The finite scales that tests go through: all of them, where that is possible. Neighbours in
-    // the index are neighbours in magnitude.
-    int count;
-    float (*nth)(int index);
+    float (*nth)(int index); // neighbours in the index are neighbours in magnitude
 } pb_scale_coding;
 
 PB_PUBLIC const pb_scale_coding *pb_scale_coding_of(pb_scale_type type);

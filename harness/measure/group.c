@@ -164,6 +164,7 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
     *group =
         (Group){.size = *size,
                 .like = like,
+                .tile_rows = PB_TILE_ROWS,
                 .columns = MAX(size->columns, 1),
                 .threads = op_takes_matrix(op) && !like->device && !size->repacks ? threads : 1,
                 .gpu = like->device ? conditions->gpu : NULL,

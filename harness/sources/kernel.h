@@ -27,18 +27,18 @@ struct Kernel {
     const pb_format *format;
     pb_op op;
     pb_features needs;
+    int tile_rows;    // threads may split its rows at any multiple of this
+    int row_multiple; // a product that takes only such row counts; else 1
     pb_function function;
     pb_repack_fn *repack;
-    int tile_rows;                        // threads may split its rows at any multiple of this
     pb_prepared_bytes_fn *prepared_bytes; // NULL if it reads as many bytes as are stored
-    bool row_by_row;                      // a gemv whose function is a dot
-    bool relocatable;                     // a fresh copy of its library needs no setting up
-    bool is_scalar_peer;                  // an outside kernel whose loop is scalar
-    int row_multiple;                     // a product that takes only such row counts; else 1
+    int preference;   // above 0, llama.cpp picks it over the stored weights, and the highest first
+    bool row_by_row;  // a gemv whose function is a dot
+    bool relocatable; // a fresh copy of its library needs no setting up
+    bool is_scalar_peer;    // an outside kernel whose loop is scalar
     bool has_own_quantiser; // a matmul that may quantise activations to another 8-bit format
     // If not NULL, the kernel shares out its own work, among as many threads as it was last told.
     void (*use_threads)(int threads, const int *cpus);
-    int preference; // above 0, llama.cpp picks it over the stored weights, and the highest first
     pb_dot_fn *inner_dot; // an outside matmul's loop for one column, if that is known
     const Deviation *deviation;
     const char *caveat; // goes wherever its figures go
