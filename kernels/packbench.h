@@ -106,6 +106,8 @@ PACKBENCH_CALL packbench_prepare(const packbench_kernel *kernel, int64_t n, int6
 // The scratch memory that each thread of a matmul needs, whatever the shape. Any alignment will do.
 size_t packbench_scratch_bytes(void);
 // `activations` is `columns` runs of n finite floats, and `results` gets as many runs of `rows`.
+// As in ggml, q8_0 activations have an fp16 scale: they must stay below 8e6 in magnitude, and 32 in
+// a row that are all below 0.01 lose precision.
 // Each of `threads` threads makes the same call, but with its own `thread`, from 0 up, and its own
 // scratch memory. The library shares out the work, and the threads never wait for each other.
 PACKBENCH_CALL packbench_matmul(const packbench_weights *weights, int64_t columns,

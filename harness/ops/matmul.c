@@ -10,10 +10,18 @@
 #include <reference.h>
 #include <stdlib.h>
 
+static _Thread_local void *thread_scratch;
+
+static void poison_scratch(void) {
+    if (!thread_scratch)
+        thread_scratch = guarded_private(PB_SCRATCH_BYTES);
+    memset(thread_scratch, 0xff, PB_SCRATCH_BYTES);
+}
+
 static void call_matmul(const Kernel *kernel, const Call *call, int64_t times) {
-    static _Thread_local void *scratch;
-    if (!scratch)
-        scratch = guarded_private(PB_SCRATCH_BYTES);
+    if (!thread_scratch)
+        poison_scratch();
+    void *const scratch = thread_scratch;
     pb_matmul_fn *const function = kernel->function.matmul;
     for (const Call c = *call; times--;)
         function(c.n, c.rows, c.columns, c.output, c.stride, c.input, c.activations, scratch);
@@ -84,6 +92,8 @@ static void widen(Suite *suite) {
     trial->columns = suite->columns ? suite->columns : 1 << suite->submitted / 2 % 4;
     for (int64_t c = suite->distinct_columns ? trial->columns : 1; c < trial->columns; c++)
         memcpy(trial->activations + (size_t)c * bytes, trial->activations, bytes);
+    if (suite->submitted % 29 == 0) // each time would double the cost
+        poison_scratch();
 }
 
 const Op matmul_op = {.input = BLOCKS,

@@ -1,4 +1,5 @@
-// All that the harness knows of an op. The other folders ask these descriptors, and name no op.
+// All that the harness knows of an op. The verifier and the timer ask these descriptors, and name
+// no op.
 #pragma once
 
 #include <kernel.h>
