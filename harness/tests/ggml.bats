@@ -167,7 +167,7 @@ multiplied() {
 multiplied_by_two() {
     (($(nproc) > 1)) || skip "there is one CPU"
     packbench run q8_0/matmul/ggml --seconds 0.01 --row 256 --rows 64 --columns 3 --threads 2 \
-        --ggml ggml 2>warnings || (($? == 4))
+        --ggml ggml 2>warnings || (($? == 4)) || { cat warnings && false; }
 }
 
 @test "ggml's threads each get a CPU" {
@@ -179,7 +179,8 @@ multiplied_by_two() {
 @test "so do those of LLVM's OpenMP" {
     mock_compiler=clang
     build_graph -fopenmp -DTHREADS=2 || skip "there is no clang with OpenMP"
-    multiplied_by_two
+    # packbench preloads that library, and ASan would refuse to come second.
+    ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0 multiplied_by_two
     [[ -e team ]]
 }
 
