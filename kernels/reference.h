@@ -43,3 +43,16 @@ static inline void pb_trits_from_number(unsigned number, int8_t *trits, int coun
     for (int k = count - 1; k >= 0; k--, number /= 3)
         trits[k] = (int8_t)(number % 3);
 }
+
+// Low nibbles are the first `bytes` codes, and high nibbles the next.
+static inline void pb_split_nibbles(const uint8_t *packed, int8_t *codes, int bytes) {
+    for (int j = 0; j < bytes; j++) {
+        codes[j] = (int8_t)(packed[j] % 16);
+        codes[j + bytes] = (int8_t)(packed[j] / 16);
+    }
+}
+
+static inline void pb_join_nibbles(const int8_t *codes, uint8_t *packed, int bytes) {
+    for (int j = 0; j < bytes; j++)
+        packed[j] = (uint8_t)(codes[j] + 16 * codes[j + bytes]);
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <stdint.h>
+
+// 32 weights. Their scale is 2^(e - 128).
+typedef struct {
+    uint8_t e;
+    uint8_t qs[16];
+} block_mxfp4;
+
+// A nibble is a float with a sign, two bits of exponent and one of mantissa. Doubled, it is whole.
+static const int8_t mxfp4_values[16] = {0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
