@@ -52,12 +52,15 @@ Catalog *catalog_new(const pb_catalog *build, char **without) {
     g_autofree char *masks = without ? g_strjoinv(",", without) : g_strdup("");
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){.kernels = g_ptr_array_new_with_free_func(g_free),
+                         .formats = g_ptr_array_new(),
                          .without = g_strsplit(masks, ",", 0),
                          .features = pb_cpu_features(),
                          .sources = json_object(),
                          .warnings = g_ptr_array_new_with_free_func(g_free)};
     for (char **name = catalog->without; *name; name++)
         mask(catalog, *name);
+    for (const pb_format *const *format = build->formats; format < build->formats_end; format++)
+        g_ptr_array_add(catalog->formats, (void *)(uintptr_t)*format);
     for (const pb_kernel *const *entry = build->kernels; entry < build->kernels_end; entry++) {
         const Kernel kernel = kernel_from_catalog(*entry);
         if (kernel_declaration_problem(&kernel))
@@ -70,6 +73,7 @@ Catalog *catalog_new(const pb_catalog *build, char **without) {
 
 void catalog_free(Catalog *catalog) {
     g_ptr_array_unref(catalog->kernels);
+    g_ptr_array_unref(catalog->formats);
     g_strfreev(catalog->without);
     json_decref(catalog->sources);
     g_ptr_array_unref(catalog->warnings);
@@ -175,6 +179,24 @@ GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns) {
         if (selected[i])
             g_ptr_array_add(kernels, catalog->kernels->pdata[i]);
     return kernels;
+}
+
+const pb_format *catalog_format_named(const Catalog *catalog, const char *name) {
+    for (guint i = catalog->formats->len; i--;) {
+        const pb_format *format = catalog->formats->pdata[i];
+        if (g_ascii_strcasecmp(format->name, name) == 0)
+            return format;
+    }
+    return NULL;
+}
+
+const pb_format *catalog_format_of_type(const Catalog *catalog, uint32_t gguf_type) {
+    for (guint i = catalog->formats->len; gguf_type && i--;) {
+        const pb_format *format = catalog->formats->pdata[i];
+        if ((uint32_t)format->gguf_type == gguf_type)
+            return format;
+    }
+    return NULL;
 }
 
 const pb_format *find_format(const char *name) {

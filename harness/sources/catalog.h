@@ -9,6 +9,7 @@
 
 typedef struct {
     GPtrArray *kernels; // by family, op and name
+    GPtrArray *formats; // ours, then those that only the loaded ggml has
     char **without;     // masked ISAs
     pb_features features;
     json_t *sources; // how outside kernels were built, for run.json
@@ -36,7 +37,11 @@ const char *ranked_family(const Kernel *kernel);
 // The kernels that any pattern selects. A pattern that selects none is an error.
 GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns);
 
-const pb_format *find_format(const char *name); // NULL if there is none
+// These find the loaded ggml's types too, which come before ours. NULL if there is none.
+const pb_format *catalog_format_named(const Catalog *catalog, const char *name);
+const pb_format *catalog_format_of_type(const Catalog *catalog, uint32_t gguf_type);
+
+const pb_format *find_format(const char *name); // among ours alone
 char *feature_names(pb_features features);
 
 // Flags without the paths in them, which could name the user.

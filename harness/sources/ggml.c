@@ -25,13 +25,15 @@ typedef struct {
     int activation_type;
 } CpuTraits;
 
-typedef struct {
+struct Ggml {
     void *library;
+    bool threaded;
+    GPtrArray *formats;
     const TypeTraits *(*type_traits)(int type);
     const CpuTraits *(*cpu_traits)(int type);
     MatmulPeer peer;
     const pb_format *format; // the one being added
-} Ggml;
+};
 
 // Matches of `pattern` beneath `folder`, whose own name is no pattern.
 static glob_t find_beneath(const char *folder, const char *pattern) {
@@ -207,12 +209,8 @@ static json_t *ask_text(void *library, const char *query) {
 }
 
 // Records the build, and returns the caveat for its figures, if any.
-static const char *describe_build(Catalog *catalog, void *library, const char *path) {
+static const char *describe_build(Catalog *catalog, void *library) {
     const pb_features built = features_that(library, true);
-    if (built & ~pb_cpu_features()) {
-        g_autofree char *names = feature_names(built & ~pb_cpu_features());
-        fail("--ggml: '%s' was built for %s, which this CPU lacks", path, names);
-    }
     g_autofree char *names = feature_names(built);
     const char *fork = ggml_is_iks(library) ? "ik_llama.cpp" : NULL;
     json_object_set_new(catalog->sources, GGML_VARIANT,
@@ -234,44 +232,78 @@ static const char *describe_build(Catalog *catalog, void *library, const char *p
     return caveat;
 }
 
-static void prepare_matmuls(Catalog *catalog, Ggml *ggml, bool threaded) {
-    ggml->peer.api = graph_api_new(ggml->library);
-    ggml->peer.shares_threads = ggml_shares_threads(ggml->library);
+static void warn_of_matmuls(Catalog *catalog, const Ggml *ggml) {
     if (!ggml->peer.api)
         catalog_warn(catalog,
                      "This ggml lacks functions that its graph needs, so it has no matmul.");
-    else if (threaded && !ggml->peer.shares_threads)
+    else if (ggml->threaded && !ggml->peer.shares_threads)
         catalog_warn(catalog, "This ggml does not use packbench's OpenMP, so packbench shares its "
                               "matmul out among threads, and not as llama.cpp would.");
 }
 
-void catalog_add_ggml(Catalog *catalog, const char *path, bool threaded) {
-    void *library =
-        g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path) : ggml_open_library(path);
+Ggml *ggml_from_library(void *library, const char *path, bool threaded) {
+    static GSList *loaded; // keeps them reachable
     if (threaded)
         ggml_adopt_openmp(library);
-    Ggml ggml = {.library = library,
-                 .peer.is_iks = ggml_is_iks(library),
-                 .type_traits = dlsym(library, "ggml_get_type_traits"),
-                 .cpu_traits = dlsym(library, "ggml_get_type_traits_cpu")};
-    if (!ggml.peer.is_iks && (!ggml.type_traits || !ggml.cpu_traits || !ggml_start(library, path)))
+    Ggml *ggml = g_new(Ggml, 1);
+    loaded = g_slist_prepend(loaded, ggml);
+    *ggml = (Ggml){.library = library,
+                   .threaded = threaded,
+                   .formats = g_ptr_array_new(),
+                   .peer.is_iks = ggml_is_iks(library),
+                   .type_traits = dlsym(library, "ggml_get_type_traits"),
+                   .cpu_traits = dlsym(library, "ggml_get_type_traits_cpu")};
+    if (!ggml->peer.is_iks &&
+        (!ggml->type_traits || !ggml->cpu_traits || !ggml_start(library, path)))
         fail("--ggml: '%s' is not a libggml-cpu*.so, or predates ggml_cpu_init and "
              "ggml_get_type_traits_cpu",
              path);
-    ggml.peer.caveat = describe_build(catalog, library, path);
-    prepare_matmuls(catalog, &ggml, threaded);
+    const pb_features lacking = features_that(library, true) & ~pb_cpu_features();
+    if (lacking) {
+        g_autofree char *names = feature_names(lacking);
+        fail("--ggml: '%s' was built for %s, which this CPU lacks", path, names);
+    }
+    ggml->peer.api = graph_api_new(library);
+    ggml->peer.shares_threads = ggml_shares_threads(library);
     const pb_catalog *built_in = pb_get_catalog();
     for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
          format++) {
-        ggml.format = *format;
-        if (!ggml.format->gguf_type)
-            continue;
+        ggml->format = *format;
+        if (ggml->format->gguf_type && holds_in_child(has_format, ggml))
+            g_ptr_array_add(ggml->formats, (void *)(uintptr_t)*format);
+    }
+    return ggml;
+}
+
+Ggml *ggml_open(const char *path, bool threaded) {
+    return ggml_from_library(g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path)
+                                                                   : ggml_open_library(path),
+                             path, threaded);
+}
+
+const GPtrArray *ggml_formats(const Ggml *ggml) {
+    return ggml->formats;
+}
+
+void catalog_add_ggml_kernels(Catalog *catalog, const Ggml *build, const GPtrArray *formats) {
+    Ggml ggml = *build;
+    ggml.peer.caveat = describe_build(catalog, ggml.library);
+    warn_of_matmuls(catalog, &ggml);
+    for (guint i = 0; i < formats->len; i++) {
+        ggml.format = formats->pdata[i];
         if (holds_in_child(has_format, &ggml))
             add_kernels(catalog, &ggml);
-        else
-            g_ptr_array_add(catalog->warnings,
-                            g_strdup_printf("This ggml lacks %s, so it is skipped for that format.",
-                                            ggml.format->name));
     }
     add_repacked_gemv(catalog, &ggml);
+}
+
+void catalog_add_ggml(Catalog *catalog, const char *path, bool threaded) {
+    const Ggml *ggml = ggml_open(path, threaded);
+    catalog_add_ggml_kernels(catalog, ggml, ggml->formats);
+    const pb_catalog *built_in = pb_get_catalog();
+    for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
+         format++)
+        if ((*format)->gguf_type && !g_ptr_array_find(ggml->formats, *format, NULL))
+            catalog_warn(catalog, "This ggml lacks %s, so it is skipped for that format.",
+                         (*format)->name);
 }

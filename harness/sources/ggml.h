@@ -5,8 +5,24 @@
 
 #define GGML_VARIANT "ggml"
 
+// One loaded build. Like its library, it lasts as long as the process.
+typedef struct Ggml Ggml;
+
 // `path` is a libggml-cpu*.so or ik_llama.cpp's libggml.so, or a folder with one beneath it. For a
-// run on several threads, this may start the program again: see ggml_adopt_openmp.
+// run on several threads, these may start the program again: see ggml_adopt_openmp.
+Ggml *ggml_open(const char *path, bool threaded);
+// `library` is a handle through which dlsym finds libggml-base too. `path` is for messages.
+Ggml *ggml_from_library(void *library, const char *path, bool threaded);
+
+// A pb_format for each of its types: ours where the layout is the same, and else one whose
+// reference is this library's decode.
+const GPtrArray *ggml_formats(const Ggml *ggml);
+
+// Adds its kernels for those of `formats` that it has, and records the build. The formats may be
+// another build's, whose decode then judges this one's kernels. A catalog takes one build.
+void catalog_add_ggml_kernels(Catalog *catalog, const Ggml *ggml, const GPtrArray *formats);
+
+// Opens a build, and adds its kernels for its own formats.
 void catalog_add_ggml(Catalog *catalog, const char *path, bool threaded);
 
 bool ggml_is_iks(void *library); // whether it is ik_llama.cpp's fork

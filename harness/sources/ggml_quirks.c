@@ -79,11 +79,17 @@ const Deviation *ik_deviation(const pb_format *format) {
     return strcmp(format->name, "q8_0") == 0 ? &negates : &requantises;
 }
 
-static void (*their_gemv)(int n, float *s, size_t bs, const void *x, const void *y,
-                          int activation_rows, int rows);
+// A kernel takes no context, so each of the two builds that can be compared has its own.
+enum { MOST_BUILDS = 2 };
+static void (*their_gemvs[MOST_BUILDS])(int n, float *s, size_t bs, const void *x, const void *y,
+                                        int activation_rows, int rows);
 
-static void gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
-    their_gemv((int)n, s, (size_t)rows, x, y, 1, (int)rows);
+static void first_gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    their_gemvs[0]((int)n, s, (size_t)rows, x, y, 1, (int)rows);
+}
+
+static void second_gemv(int64_t n, int64_t rows, float *s, const void *x, const void *y) {
+    their_gemvs[1]((int)n, s, (size_t)rows, x, y, 1, (int)rows);
 }
 
 // Its graph takes only floats, so this calls the function that the graph would for one column.
@@ -91,10 +97,15 @@ bool ggml_repacked_gemv(void *library, const Kernel *matmul, Kernel *kernel) {
     int (*has_i8mm)(void) = dlsym(library, "ggml_cpu_has_matmul_int8");
     const int rows = matmul->tile_rows, chunk_bytes = rows == 8 || (has_i8mm && has_i8mm()) ? 8 : 4;
     g_autofree char *name = g_strdup_printf("ggml_gemv_q4_0_%dx%d_q8_0", rows, chunk_bytes);
-    if (!(their_gemv = dlsym(library, name)))
+    void *address = dlsym(library, name);
+    int slot = 0;
+    while (slot < MOST_BUILDS && their_gemvs[slot] && their_gemvs[slot] != address)
+        slot++;
+    if (!address || slot == MOST_BUILDS)
         return false;
+    their_gemvs[slot] = address;
     *kernel = kernel_new(matmul->format, PB_GEMV, matmul->variant, GGML_VARIANT,
-                         (pb_function){.gemv = gemv});
+                         (pb_function){.gemv = slot ? second_gemv : first_gemv});
     kernel->repack = matmul->repack;
     kernel->tile_rows = kernel->row_multiple = rows; // it silently skips the rest
     kernel->caveat = matmul->caveat;
