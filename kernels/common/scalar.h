@@ -57,6 +57,11 @@ PB_INLINE uint16_t half_from_float(float value) {
 }
 #endif
 
+// The scale of a block that starts with an fp16 one.
+PB_INLINE float leading_scale(const void *block) {
+    return float_from_half(*(const uint16_t *)block);
+}
+
 // Magnitudes order as their bits do, and an integer maximum has a third of a float one's latency.
 PB_INLINE float largest_magnitude(const float *x, int count) {
     uint32_t largest = 0;

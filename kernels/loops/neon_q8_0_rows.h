@@ -16,10 +16,6 @@ typedef struct {
     int32x4_t (*add_part)(int32x4_t sums, const void *block, int part, const block_q8_0 *y);
 } neon_q8_0_steps;
 
-PB_INLINE float leading_scale(const char *block) {
-    return float_from_half(*(const uint16_t *)block);
-}
-
 // The fp16 scales of four parts, `shared` in each block. They are gathered in a general register,
 // which leaves the vector pipes to the weights.
 PB_INLINE float32x4_t four_scales(const void *first, size_t stride, size_t shared) {

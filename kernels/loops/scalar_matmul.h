@@ -5,6 +5,12 @@
 #include "common/scalar.h"
 #include "loops/panels.h"
 
+// A weight is the block's scale x scales[s] x its integer - minimum_scale x minimums[s].
+typedef struct {
+    int8_t scales[PB_MAX_SUB_BLOCKS], minimums[PB_MAX_SUB_BLOCKS];
+    float minimum_scale;
+} ScalarSubBlocks;
+
 // A part is as much of a weight block as one activation block covers.
 typedef struct {
     int block_weights, block_bytes;
@@ -13,19 +19,32 @@ typedef struct {
     // Writes a block's integers in order, and returns the scale that makes them its weights.
     float (*decode)(const void *block, int8_t *restrict values);
     pb_gemv_fn *gemv; // takes a single column
+    // For a block that has sub-blocks, and is a single part. Otherwise these are 0.
+    int sub_block_weights;
+    bool has_minimums;
+    void (*decode_sub_blocks)(const void *block, ScalarSubBlocks *sub);
 } ScalarMatmulSteps;
 
 pb_quantize_fn pb_q8_0_quantize_scalar_round;
 pb_quantize_fn pb_q8_K_quantize_scalar_round;
 
-// A block in a strip.
+// A block in a strip. Where there are minimums, the sum of each sub-block follows, as a float.
 typedef struct {
     float scale;
     int8_t values[];
 } ScalarStagedBlock;
 
+PB_INLINE int scalar_sum_count(const ScalarMatmulSteps *steps) {
+    return steps->has_minimums ? steps->block_weights / steps->sub_block_weights : 0;
+}
+
+PB_INLINE int scalar_sum_offset(const ScalarMatmulSteps *steps, int sub_block) {
+    return (int)sizeof(ScalarStagedBlock) + steps->activations->weights +
+           sub_block * (int)sizeof(float);
+}
+
 PB_INLINE int scalar_staged_bytes(const ScalarMatmulSteps *steps) {
-    return (int)sizeof(ScalarStagedBlock) + steps->activations->weights;
+    return scalar_sum_offset(steps, scalar_sum_count(steps));
 }
 
 PB_INLINE void stage_scalar_block(const void *context, char *staged, const void *block) {
@@ -34,15 +53,24 @@ PB_INLINE void stage_scalar_block(const void *context, char *staged, const void 
     to->scale = steps->activations->scale_of(block);
     memcpy(to->values, (const char *)block + steps->activations->value_offset,
            (size_t)steps->activations->weights);
+    for (int s = 0; s < scalar_sum_count(steps); s++) {
+        int sum = 0;
+        for (int j = 0; j < steps->sub_block_weights; j++)
+            sum += to->values[s * steps->sub_block_weights + j];
+        *(float *)(staged + scalar_sum_offset(steps, s)) = (float)sum;
+    }
 }
 
-// Adds the products of one decoded part with a block of each column, from y on.
+// Adds the products of one decoded part with a block of each column, from y on. Where there are
+// sub-blocks, it takes only sub-block s, whose weights are less by `minimum`.
 PB_INLINE void add_scalar_part(const ScalarMatmulSteps *steps, int width,
                                float totals[WIDEST_STRIP], const int8_t *values, float scale,
-                               const char *y) {
+                               const char *y, int s, float minimum) {
+    const int count =
+        steps->sub_block_weights ? steps->sub_block_weights : steps->activations->weights;
     int sums[WIDEST_STRIP] = {0};
 #pragma GCC unroll 2
-    for (int j = 0; j < steps->activations->weights; j++) {
+    for (int j = s * count; j < (s + 1) * count; j++) {
         PB_UNROLL
         for (int c = 0; c < WIDEST_STRIP; c++) {
             if (c >= width)
@@ -56,8 +84,24 @@ PB_INLINE void add_scalar_part(const ScalarMatmulSteps *steps, int width,
         if (c >= width)
             continue;
         const ScalarStagedBlock *column = (const void *)(y + c * scalar_staged_bytes(steps));
-        totals[c] += (float)sums[c] * (scale * column->scale);
+        if (steps->has_minimums) {
+            const float sum = *(const float *)((const char *)column + scalar_sum_offset(steps, s));
+            totals[c] += ((float)sums[c] * scale - sum * minimum) * column->scale;
+        } else {
+            totals[c] += (float)sums[c] * (scale * column->scale);
+        }
     }
+}
+
+PB_INLINE void add_scalar_sub_blocks(const ScalarMatmulSteps *steps, int width,
+                                     float totals[WIDEST_STRIP], const void *block,
+                                     const int8_t *values, float scale, const char *y) {
+    ScalarSubBlocks sub;
+    steps->decode_sub_blocks(block, &sub);
+#pragma GCC unroll 1
+    for (int s = 0; s * steps->sub_block_weights < steps->block_weights; s++)
+        add_scalar_part(steps, width, totals, values, scale * (float)sub.scales[s], y, s,
+                        steps->has_minimums ? sub.minimum_scale * (float)sub.minimums[s] : 0);
 }
 
 PB_INLINE void multiply_scalar_strip(const void *context, int width, int64_t blocks, float *s,
@@ -69,7 +113,10 @@ PB_INLINE void multiply_scalar_strip(const void *context, int width, int64_t blo
         const float scale = steps->decode(x, values);
 #pragma GCC unroll 1
         for (int j = 0; j < steps->block_weights; j += steps->activations->weights) {
-            add_scalar_part(steps, width, totals, values + j, scale, y);
+            if (steps->sub_block_weights)
+                add_scalar_sub_blocks(steps, width, totals, x, values, scale, y);
+            else
+                add_scalar_part(steps, width, totals, values + j, scale, y, 0, 0);
             y += width * scalar_staged_bytes(steps);
         }
     }

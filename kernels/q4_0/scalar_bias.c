@@ -1,5 +1,6 @@
 // Bias-subtract: a nibble is its weight plus 8, so mask or shift it down, then subtract 8.
 #include "loops/scalar_nibbles.h"
+#include "q4_0/block.h"
 
 PB_ALSO_BUILD_FOR(auto);
 
@@ -12,6 +13,8 @@ PB_INLINE int8_t high_value(uint8_t byte) {
 }
 
 static const ScalarNibbleSteps steps = {
+    .block_bytes = sizeof(block_q4),
+    .scale_of = leading_scale,
     .low_value = low_value,
     .high_value = high_value,
     .factor = 1,

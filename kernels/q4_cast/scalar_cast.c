@@ -1,6 +1,7 @@
 // bit_cast: mask or shift a nibble up, and read the byte as signed. That is 16 times the value; the
 // 1/16 goes into the scale after it is widened to f32, where it is exact.
 #include "loops/scalar_nibbles.h"
+#include "q4_0/block.h"
 
 PB_ALSO_BUILD_FOR(auto);
 
@@ -13,6 +14,8 @@ PB_INLINE int8_t high_value(uint8_t byte) {
 }
 
 static const ScalarNibbleSteps steps = {
+    .block_bytes = sizeof(block_q4),
+    .scale_of = leading_scale,
     .low_value = low_value,
     .high_value = high_value,
     .factor = 16,
