@@ -103,6 +103,8 @@ static int run_command(const Options *options) {
     g_autoptr(Session) session = session_new(options);
     g_autoptr(GPtrArray) matched = session_match(session, options->arguments, false);
     g_autoptr(GArray) sizes = choose_sizes(session);
+    session->conditions.is_survey =
+        session->conditions.has_usual_sizes && !*options->arguments && !options->kernels;
     session_choose(session, matched);
     session_add_baselines(session);
     drop_sizes_beyond_memory(session, sizes);

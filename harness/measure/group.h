@@ -17,6 +17,7 @@ typedef struct {
     const int64_t *columns; // the batches of a matmul; 0 ends them
     bool has_usual_columns; // the user chose none
     bool has_usual_sizes;   // the user chose none, so a matmul is timed on one shape instead
+    bool is_survey;         // nor any kernels, so each op is timed at two sizes alone
     int64_t row_weights;
     int offset;     // of each buffer from a cache line
     double seconds; // for each group

@@ -156,6 +156,13 @@ static GArray *sizes_of_batches(const GArray *sizes, const Conditions *condition
     return batches;
 }
 
+// Filling memory takes longer than timing it, so a survey streams only the op that models stream.
+// That one has no use for L1, which holds no tile.
+static bool is_surveyed(const Kernel *like, const Size *size) {
+    return strcmp(size->label, op_takes_matrix(like->op) ? "l1" : "dram") != 0 &&
+           strcmp(size->label, "l3") != 0;
+}
+
 GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
                        const Conditions *conditions, GPtrArray *notes) {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
@@ -175,6 +182,8 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
                                     : g_array_copy((GArray *)(uintptr_t)sizes);
         for (guint i = 0; i < own->len; i++) {
             const Size *size = &g_array_index(own, Size, i);
+            if (conditions->is_survey && !is_surveyed(like, size))
+                continue;
             if (!size->tensor || strcmp(size->tensor->format->family, like->format->family) == 0)
                 add_group(groups, rivals, size, baseline, conditions, absentees);
         }
