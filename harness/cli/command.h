@@ -9,6 +9,7 @@ typedef struct {
     char **arguments;
     gboolean wants_help; // and then nothing else is checked
     Style style;
+    gboolean full;
     char **kernels, *ggml, **without;
     char *model;
     uint64_t seed;
@@ -31,6 +32,7 @@ typedef enum {
     TIMING_OPTIONS = 1 << 5,
     EFFORT_OPTIONS = 1 << 6, // --seconds and --threads, without the other TIMING_OPTIONS
     COMPARE_OPTIONS = 1 << 7,
+    FULL_OPTION = 1 << 8,
 } OptionSet;
 
 typedef struct {
@@ -50,7 +52,7 @@ const Command *command_find(const char *name); // NULL if there is none
 
 // Parsing, help, the manual page and completion all derive from the table of these.
 typedef struct {
-    const char *name, *value; // as in --name VALUE
+    const char *name, *value; // as in --name VALUE; a flag has no value
     const char *help;
     OptionSet sets; // 0 if every command takes it
     char letter;

@@ -95,11 +95,12 @@ static void offer_options(Offer *offer, const Command *command) {
     }
 }
 
+// NULL for a flag, which awaits no value.
 static const Option *option_spelt(const Command *command, const char *word) {
     for (const Option *option = NULL; (option = next_option(command, option));)
         if ((g_str_has_prefix(word, "--") && strcmp(word + 2, option->name) == 0) ||
             (option->letter && strcmp(word, (char[]){'-', option->letter, 0}) == 0))
-            return option;
+            return option->value ? option : NULL;
     return NULL;
 }
 

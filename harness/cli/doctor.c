@@ -1,5 +1,6 @@
 #include "cli/session.h"
 #include "gate/noise.h"
+#include "platform/cores.h"
 #include "platform/quotas.h"
 #include "platform/settings.h"
 #include "report/text.h"
@@ -26,6 +27,7 @@ static void report(Checkup *checkup, const char *check, const char *finding, con
 static void check_cpu(Checkup *checkup, const Session *session) {
     const Caches *caches = &session->conditions.caches;
     g_autofree char *name = machine_cpu_name(session->conditions.cpus[0]);
+    g_autofree char *title = cpu_title(name);
     g_autofree char *features = feature_names(pb_cpu_features());
     g_autofree char *l1 = format_bytes((int64_t)caches->l1),
                     *l2 = format_bytes((int64_t)caches->l2),
@@ -33,7 +35,7 @@ static void check_cpu(Checkup *checkup, const Session *session) {
     g_autofree char *sizes =
         g_strconcat("L1 ", l1, ", L2 ", l2, caches->l3 ? ", L3 " : NULL, l3, NULL);
     g_autofree char *memory = format_bytes((int64_t)available_memory());
-    report(checkup, "cpu", name, NULL);
+    report(checkup, "cpu", title, NULL);
     report(checkup, "features", *features ? features : "none: only scalar kernels run", NULL);
     report(checkup, "caches", sizes,
            caches->assumed

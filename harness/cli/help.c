@@ -9,6 +9,8 @@ static char *synopsis(const Command *command) {
 }
 
 static char *option_spelling(const Option *option) {
+    if (!option->value)
+        return g_strconcat("--", option->name, NULL);
     return option->letter
                ? g_strdup_printf("-%c, --%s %s", option->letter, option->name, option->value)
                : g_strdup_printf("--%s %s", option->name, option->value);

@@ -74,6 +74,7 @@ static const Option all_options[] = {
      INTO(options.dir)},
     {"output", "STYLE", "Print as table, md, csv or json", 0, INTO(style),
      .choices = "table md csv json", .letter = 'o'},
+    {"full", NULL, "Print every table, and not a summary", FULL_OPTION, INTO(options.full)},
     {"kernel", "SPEC", "Add FORMAT/OP=FILE:SYMBOL from a .c or .so file", KERNEL_OPTIONS,
      INTO(options.kernels), .repeats = REPEATABLE},
     {"ggml", "LIB", "Add a build of ggml: its folder or library", KERNEL_OPTIONS,
@@ -136,8 +137,12 @@ static Typed read_words(const Command *command, char **argv) {
               &typed.options.arguments);
     char **values[G_N_ELEMENTS(all_options)] = {0};
     for (const Option *option = NULL; (option = next_option(command, option));)
-        add_entry(context, option->name, option->letter, G_OPTION_ARG_FILENAME_ARRAY,
-                  &values[option - all_options]);
+        if (option->value)
+            add_entry(context, option->name, option->letter, G_OPTION_ARG_FILENAME_ARRAY,
+                      &values[option - all_options]);
+        else
+            add_entry(context, option->name, option->letter, G_OPTION_ARG_NONE,
+                      (char *)&typed + option->offset);
     g_auto(GStrv) copy = g_strdupv(argv);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse_strv(context, &copy, &error))

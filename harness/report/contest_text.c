@@ -257,8 +257,9 @@ void print_contest(const Contest *contest, bool unfolded, Style style, FILE *out
     g_autoptr(Table) table = table_new("size,kernel");
     for (guint c = 0; c < shown_computers(contest->computers); c++) {
         const Computer *computer = contest->computers->pdata[c];
-        g_autofree char *column = g_strconcat(">", computer->label, style == AS_TEXT ? NULL : ": ",
-                                              run_fact(computer->face, "cpu", "name"), NULL);
+        g_autofree char *cpu = cpu_of(computer);
+        g_autofree char *column =
+            g_strconcat(">", computer->label, style == AS_TEXT ? NULL : ": ", cpu, NULL);
         table_add_column(table, column);
     }
     for (guint s = 0; s < work->settings->len; s++)

@@ -1,16 +1,21 @@
 #include "report/labels.h"
 
+#include "platform/cores.h"
 #include "report/text.h"
 
 guint shown_computers(const GPtrArray *computers) {
     return MIN(computers->len, MOST_COMPUTERS);
 }
 
+char *cpu_of(const Computer *computer) {
+    return cpu_title(run_fact(computer->face, "cpu", "name"));
+}
+
 static bool has_namesake(const GPtrArray *computers, const Computer *computer) {
+    g_autofree char *own = cpu_of(computer);
     for (guint c = 0; c < shown_computers(computers); c++) {
-        const Computer *other = computers->pdata[c];
-        if (other != computer && strcmp(run_fact(other->face, "cpu", "name"),
-                                        run_fact(computer->face, "cpu", "name")) == 0)
+        g_autofree char *other = cpu_of(computers->pdata[c]);
+        if (computers->pdata[c] != computer && strcmp(other, own) == 0)
             return true;
     }
     return false;

@@ -6,6 +6,7 @@
 enum { MOST_COMPUTERS = 12 }; // side by side in a document or a plot
 
 guint shown_computers(const GPtrArray *computers);
+char *cpu_of(const Computer *computer);
 char *describe_computer(const GPtrArray *computers, const Computer *computer);
 char *name_in_work(const Work *work, const Row *row);
 char *title_of(const Work *work);

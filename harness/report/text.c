@@ -1,5 +1,6 @@
 #include "report/text.h"
 
+#include "platform/cores.h"
 #include "report/batch_plots.h"
 #include "report/batch_text.h"
 #include "report/figures.h"
@@ -50,7 +51,8 @@ char *describe_machine(const Run *run) {
         {", ", run_fact(run, "gpu", "name")},
         {", ", run_fact(run, "build", "compiler")},
         {", ggml ", json_string_value(json_object_get(ggml, "version"))}};
-    GString *text = g_string_new(run_fact(run, "cpu", "name"));
+    g_autofree char *cpu = cpu_title(run_fact(run, "cpu", "name"));
+    GString *text = g_string_new(cpu);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i][1])
             g_string_append_printf(text, "%s%s", parts[i][0], parts[i][1]);

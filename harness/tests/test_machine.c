@@ -2,6 +2,7 @@
 #include "tests/unit.h"
 
 #include "measure/counters.h"
+#include "platform/cores.h"
 #include "platform/machine.h"
 #include "platform/quotas.h"
 #include "platform/settings.h"
@@ -36,6 +37,23 @@ static void put(const char *path, const char *text) {
 static void assert_named(int cpu, const char *expected) {
     g_autofree char *name = machine_cpu_name(cpu);
     assert_string_equal(name, expected);
+}
+
+TEST(a_known_core_is_called_by_its_name) {
+    const char *const cases[][2] = {
+        {"AMD EPYC (family 26, model 2)", "Zen 5 (AMD EPYC)"},
+        {"AMD EPYC (family 25, model 1)", "Zen 3 (AMD EPYC)"},
+        {"AMD EPYC 9R14 (family 25, model 17)", "Zen 4 (AMD EPYC 9R14)"},
+        {"Intel(R) Xeon(R) (family 6, model 143)", "Sapphire Rapids (Intel(R) Xeon(R))"},
+        {"Arm implementer 0x41, part 0xd4f", "Neoverse V2"},
+        {"Arm implementer 0x42, part 0xd4f", NULL},
+        {"Another make (family 26, model 2)", NULL},
+        {"AMD EPYC (family 99, model 2)", NULL},
+        {"", NULL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *title = cpu_title(cases[i][0]);
+        assert_string_equal(title, cases[i][1] ? cases[i][1] : cases[i][0]);
+    }
 }
 
 TEST(a_big_little_machine_is_named_for_the_pinned_core) {
@@ -118,6 +136,7 @@ TEST(the_tightest_enclosing_cgroup_v2_limit_binds) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_known_core_is_called_by_its_name),
         ON_A_MACHINE(a_big_little_machine_is_named_for_the_pinned_core),
         ON_A_MACHINE(an_arm_machine_is_virtual_by_its_firmware_or_else_not_known_to_be_bare),
         ON_A_MACHINE(each_kind_of_hybrid_core_has_its_own_pmu),
