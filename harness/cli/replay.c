@@ -1,6 +1,5 @@
 #include "cli/replay.h"
 
-#include "sources/ggml.h"
 #include "sources/user.h"
 
 #include <errno.h>
@@ -25,8 +24,6 @@ static void append_source(GString *command, const Options *options, const Kernel
         if (g_ascii_strncasecmp(*spec, head, strlen(head)) == 0 &&
             g_regex_match_simple(tail, *spec, G_REGEX_RAW, 0))
             append_quoted(command, " --kernel ", *spec);
-    if (strcmp(kernel->isa, GGML_VARIANT) == 0)
-        append_quoted(command, " --ggml ", options->ggml);
 }
 
 // Between two builds the command is the gate again, on these kernels alone.
@@ -34,9 +31,11 @@ static GString *begin_command(const Session *session, const char *verb, const Ke
                               const Kernel *witness) {
     const Options *options = session->options;
     GString *command = g_string_new(NULL);
-    if (kernel_is_users(kernel) || (witness && kernel_is_users(witness))) {
-        append_quoted(command, "CC=", g_getenv("CC"));
-        append_quoted(command, command->len ? " CFLAGS=" : "CFLAGS=", g_getenv("CFLAGS"));
+    static const char *const variables[] = {"CC", "CFLAGS", "CXX", "CXXFLAGS"};
+    const bool compiles = kernel_is_users(kernel) || (witness && kernel_is_users(witness));
+    for (size_t i = 0; compiles && i < G_N_ELEMENTS(variables); i++) {
+        g_autofree char *name = g_strconcat(command->len ? " " : "", variables[i], "=", NULL);
+        append_quoted(command, name, g_getenv(variables[i]));
     }
     append_quoted(command, command->len ? " " : "", program_invocation_name);
     append_quoted(command, " ", session->library ? "compare" : verb);
@@ -48,6 +47,7 @@ static GString *begin_command(const Session *session, const char *verb, const Ke
     append_source(command, options, kernel);
     if (witness)
         append_source(command, options, witness);
+    append_quoted(command, " --ggml ", options->ggml); // a format or a header may come from it
     return command;
 }
 

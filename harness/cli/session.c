@@ -9,6 +9,7 @@
 #include "report/text.h"
 #include "runs/facts.h"
 #include "sources/ggml.h"
+#include "sources/provenance.h"
 #include "sources/selection.h"
 #include "sources/user.h"
 
@@ -18,6 +19,15 @@ static void open_model(Session *session, const char *path) {
                        session->catalog->warnings);
     json_object_set_new(session->catalog->sources, "model",
                         json_pack("{s:s}", "file", session->model->name));
+}
+
+// Returns its library.
+static void *open_ggml(Catalog *catalog, const Options *options) {
+    catalog_add_ggml(catalog, options->ggml, options->threads > 1);
+    void *library = ggml_find_library(options->ggml, ggml_open_library);
+    json_auto_t *identity = ggml_identity(ggml_files(library));
+    json_object_update(json_object_get(catalog->sources, GGML_VARIANT), identity);
+    return library;
 }
 
 Session *session_of_build(const Options *options, const pb_catalog *build, const char *library) {
@@ -51,10 +61,9 @@ Session *session_new(const Options *options) {
     session->conditions.gpu = &session->catalog->gpu->info;
     if (options->model)
         open_model(session, options->model);
-    if (options->ggml)
-        catalog_add_ggml(session->catalog, options->ggml, options->threads > 1);
+    void *ggml = options->ggml ? open_ggml(session->catalog, options) : NULL;
     for (char **spec = options->kernels; spec && *spec; spec++)
-        catalog_add_user_kernel(session->catalog, *spec);
+        catalog_add_user_kernel(session->catalog, *spec, ggml);
     return session;
 }
 

@@ -57,12 +57,12 @@ void *ggml_open_library(const char *path) {
 }
 
 // A build for all CPUs has several libraries, each of which scores its own fit; 0 is "cannot run".
-static void *open_best_in(const char *folder) {
+static void *open_best_in(const char *folder, void *(*open)(const char *path)) {
     glob_t found = find_beneath(folder, "{,*/,*/*/,*/*/*/}libggml-cpu*.so");
     if (!found.gl_pathc)
         found = find_beneath(folder, "{,*/,*/*/,*/*/*/}libggml.so");
     if (!found.gl_pathc)
-        fail("--ggml: no libggml-cpu*.so or libggml.so in '%s'. Build ggml or llama.cpp with "
+        fail("there is no libggml-cpu*.so or libggml.so in '%s'. Build ggml or llama.cpp with "
              "-DBUILD_SHARED_LIBS=ON",
              folder);
     void *best = NULL;
@@ -71,11 +71,11 @@ static void *open_best_in(const char *folder) {
     for (size_t i = 0; i < found.gl_pathc; i++) {
         g_autofree char *its_build = g_path_get_dirname(found.gl_pathv[i]);
         if (strcmp(its_build, build) != 0)
-            fail("--ggml: '%s' holds more than one build. Name one, such as '%s' or '%s'", folder,
-                 build, its_build);
+            fail("'%s' holds more than one build. Name one, such as '%s' or '%s'", folder, build,
+                 its_build);
     }
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        void *library = ggml_open_library(found.gl_pathv[i]);
+        void *library = open(found.gl_pathv[i]);
         int (*score)(void) = dlsym(library, "ggml_backend_score");
         const int its_score = score ? score() : 1;
         if (its_score > best_score) {
@@ -85,8 +85,12 @@ static void *open_best_in(const char *folder) {
     }
     globfree(&found);
     if (!best)
-        fail("--ggml: no library in '%s' runs on this CPU", folder);
+        fail("no library in '%s' runs on this CPU", folder);
     return best;
+}
+
+void *ggml_find_library(const char *path, void *(*open)(const char *path)) {
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path, open) : open(path);
 }
 
 static const struct {
@@ -276,9 +280,7 @@ Ggml *ggml_from_library(void *library, const char *path, bool threaded) {
 }
 
 Ggml *ggml_open(const char *path, bool threaded) {
-    return ggml_from_library(g_file_test(path, G_FILE_TEST_IS_DIR) ? open_best_in(path)
-                                                                   : ggml_open_library(path),
-                             path, threaded);
+    return ggml_from_library(ggml_find_library(path, ggml_open_library), path, threaded);
 }
 
 const GPtrArray *ggml_formats(const Ggml *ggml) {

@@ -30,5 +30,8 @@ bool ggml_is_iks(void *library); // whether it is ik_llama.cpp's fork
 // Loads a library that may be ggml's, after any libggml-base beside it.
 void *ggml_open_library(const char *path);
 
+// What `open` gives for the library at `path`, or for the one beneath it that suits this CPU best.
+void *ggml_find_library(const char *path, void *(*open)(const char *path));
+
 // Fills ggml's tables, without which its dots give 0. Returns false if `library` uses no ggml.
 bool ggml_start(void *library, const char *path);

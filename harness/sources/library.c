@@ -51,3 +51,15 @@ void *library_open(const char *path, const char *label) {
     }
     return library;
 }
+
+const struct link_map *library_map(void *library) {
+    struct link_map *map;
+    dlinfo(library, RTLD_DI_LINKMAP, &map);
+    return map;
+}
+
+const struct link_map *library_around(const void *address) {
+    struct link_map *map;
+    Dl_info info;
+    return address && dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP) ? map : NULL;
+}

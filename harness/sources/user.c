@@ -1,23 +1,16 @@
 #include "sources/user.h"
 
+#include "platform/elf_file.h"
 #include "platform/fail.h"
 #include "platform/json_text.h"
-#include "platform/placement.h"
-#include "platform/process.h"
+#include "sources/compile.h"
 #include "sources/ggml.h"
 #include "sources/ggml_quirks.h"
 #include "sources/library.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <unistd.h>
-
-#ifdef __x86_64__
-#define FOR_THIS_CPU "-march=native"
-#else
-#define FOR_THIS_CPU "-mcpu=native"
-#endif
 
 #define SYMBOL "([A-Za-z_][A-Za-z0-9_]*)"
 enum { MAX_SYMBOL = 100 };
@@ -34,64 +27,25 @@ static pb_op find_op(const pb_format *format, const char *name) {
     fail("--kernel: %s has no op '%s'; it has %s", format->name, name, known->str);
 }
 
-static const char *from_environment(const char *name, const char *otherwise) {
-    const char *value = g_getenv(name);
-    return value && *value ? value : otherwise;
-}
-
-// CC and CFLAGS are split as a shell would split them, but no shell runs. CFLAGS come last, to win.
-static char **compiler_command(pb_op op) {
-    const char *own_flags = op_of(op)->compiler_flags;
-    g_autofree char *line =
-        g_strdup_printf("%s -O3 " FOR_THIS_CPU " %s %s", from_environment("CC", "cc"),
-                        own_flags ? own_flags : "", from_environment("CFLAGS", ""));
-    char **command;
-    g_autoptr(GError) error = NULL;
-    if (!g_shell_parse_argv(line, NULL, &command, &error))
-        fail("cannot read CC and CFLAGS: %s", error->message);
-    return command;
-}
-
-static void *compile_and_load(const char *file, char **command) {
-    g_autoptr(GError) error = NULL;
-    sigset_t mask = defer_interrupts(); // until the folder is gone; the compiler still takes them
-    g_autofree char *folder = g_dir_make_tmp("packbench-XXXXXX", &error);
-    if (!folder)
-        fail("cannot compile '%s': %s", file, error->message);
-    g_autofree char *built = g_build_filename(folder, "kernel.so", NULL);
-    g_autofree char *source = plain_path(file);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)(void *)command);
-    g_strv_builder_add_many(builder, "-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", built, source,
-                            "-lm", NULL);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    int status;
-    const bool ran =
-        g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
-                     restore_interrupts, &mask, NULL, NULL, &status, &error);
-    g_autofree char *copy = ran && status == 0 ? copy_to_memory(built) : NULL;
-    unlink(built);
-    rmdir(folder);
-    restore_interrupts(&mask);
-    if (!copy)
-        fail("cannot compile '%s': %s", file,
-             ran ? "see the compiler's errors above" : error->message);
-    return library_open(copy, file);
-}
-
 // dlsym also searches the library's dependencies, where a name like `exp` would be found.
 static void *own_symbol(void *library, const char *name) {
     void *address = dlsym(library, name);
-    struct link_map *own, *owner;
-    Dl_info info;
-    dlinfo(library, RTLD_DI_LINKMAP, &own);
-    return address && dladdr1(address, &info, (void **)&owner, RTLD_DL_LINKMAP) && owner == own
-               ? address
-               : NULL;
+    return library_around(address) == library_map(library) ? address : NULL;
+}
+
+// C++ spells a function's name with its length, after any namespaces and before its parameters.
+static void *cpp_function(void *library, const char *file, const char *name) {
+    g_autofree char *spelling =
+        g_strdup_printf("^_Z(?:%zu%s|N(?:\\d\\w*)?%zu%sE)", strlen(name), name, strlen(name), name);
+    g_auto(GStrv) symbols = elf_symbols_like(library_map(library)->l_name, true, spelling);
+    if (g_strv_length(symbols) > 1)
+        fail("'%s' has several functions named '%s'. Name one by its symbol, such as %s", file,
+             name, *symbols);
+    return *symbols ? own_symbol(library, *symbols) : NULL;
 }
 
 static void *required_symbol(void *library, const char *file, const char *name) {
-    void *address = own_symbol(library, name);
+    void *address = own_symbol(library, name) ?: cpp_function(library, file, name);
     if (!address)
         fail("'%s' does not export the symbol '%s'. Check its spelling, and that it is not static",
              file, name);
@@ -111,10 +65,10 @@ static pb_repack_fn *find_repack(void *library, const char *file, const Kernel *
         return NULL;
     g_autofree char *name =
         g_strdup_printf("pb_%s_repack_%s", kernel->format->name, kernel->variant + strlen(prefix));
-    return (pb_repack_fn *)own_symbol(library, name);
+    return (pb_repack_fn *)(own_symbol(library, name) ?: cpp_function(library, file, name));
 }
 
-void catalog_add_user_kernel(Catalog *catalog, const char *spec) {
+void catalog_add_user_kernel(Catalog *catalog, const char *spec, void *ggml) {
     g_auto(GStrv) parts =
         g_regex_split_simple("^([^/=]+)/([^/=]+)=(.+):" SYMBOL "(?:\\+" SYMBOL ")?$", spec,
                              G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, 0);
@@ -130,12 +84,13 @@ void catalog_add_user_kernel(Catalog *catalog, const char *spec) {
     if (access(file, R_OK) != 0)
         fail("cannot read '%s': %s", file, g_strerror(errno));
 
-    g_auto(GStrv) command = g_str_has_suffix(file, ".c") ? compiler_command(op) : NULL;
-    void *library = command ? compile_and_load(file, command) : ggml_open_library(file);
+    g_auto(GStrv) command = compile_command(file, op, ggml);
+    void *library = command ? compile_and_load(file, command, ggml) : ggml_open_library(file);
     void *address = required_symbol(library, file, symbol);
     Kernel kernel = kernel_new(format, op, symbol, USER_ISA, (pb_function){.address = address});
     kernel.repack = find_repack(library, file, &kernel, parts[5] && *parts[5] ? parts[5] : NULL);
-    kernel.relocatable = !ggml_start(library, file); // a copy would have empty tables
+    ggml_start(library, file);
+    kernel.relocatable = !own_symbol(library, "ggml_cpu_init"); // a copy would have empty tables
     if (op == PB_QUANTIZE && dlsym(library, "ggml_get_type_traits"))
         kernel.deviation = ggml_deviation(format);
     catalog_add(catalog, &kernel);

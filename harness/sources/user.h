@@ -1,4 +1,4 @@
-// A user's kernel, from a C file or a shared library.
+// A user's kernel, from a C or C++ file, or a shared library.
 #pragma once
 
 #include "sources/catalog.h"
@@ -9,5 +9,5 @@ static inline bool kernel_is_users(const Kernel *kernel) {
     return strcmp(kernel->isa, USER_ISA) == 0;
 }
 
-// `spec` is FORMAT/OP=FILE:SYMBOL.
-void catalog_add_user_kernel(Catalog *catalog, const char *spec);
+// `spec` is FORMAT/OP=FILE:SYMBOL. `ggml` is the library of --ggml, or NULL.
+void catalog_add_user_kernel(Catalog *catalog, const char *spec, void *ggml);

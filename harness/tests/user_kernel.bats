@@ -102,3 +102,49 @@ rival=q4_0/dot/scalar_bias
     exits 130 env --default-signal=INT CC=./compiler TMPDIR=temporary "$PACKBENCH" verify --kernel "$mine:right"
     [[ -z $(ls -A temporary) && ! -e survived ]]
 }
+
+@test "a C++ file is built with CXXFLAGS, and its function is found by its plain name" {
+    cat >mine.cpp <<'END'
+#include <cstddef>
+#define DOT(name) void name(int n, float *s, size_t bs, const void *x, size_t bx, const void *y, size_t by, int rows)
+extern "C" DOT(pb_q4_0_dot_scalar_bias);
+DOT(plain) { pb_q4_0_dot_scalar_bias(n, s, bs, x, bx, y, by, rows); *s += ERROR; }
+namespace ggml::cpu { DOT(nested) { plain(n, s, bs, x, bx, y, by, rows); } }
+void overloaded(int) {}
+void overloaded(float) {}
+END
+    export CXXFLAGS=-DERROR=0
+    exits 0 packbench verify "$rival" --kernel q4_0/dot=mine.cpp:plain --kernel q4_0/dot=mine.cpp:nested
+    refuses "several functions named 'overloaded'" verify --kernel q4_0/dot=mine.cpp:overloaded
+    CXXFLAGS=-DERROR=1 exits 1 packbench verify "$rival" --kernel q4_0/dot=mine.cpp:plain
+    holds "$stderr" "CXXFLAGS=-DERROR=1"
+    CXXFLAGS='' refuses "put CXXFLAGS='-I FOLDER -D NAME' before" verify --kernel q4_0/dot=mine.cpp:plain
+}
+
+@test "a file is compiled once, however many kernels come from it" {
+    printf '#!/bin/sh\necho >>compiles\nexec cc "$@"\n' >compiler
+    chmod +x compiler
+    CC=./compiler exits 0 packbench list --kernel "$mine:right" --kernel "$mine:wrong"
+    [[ $(wc -l <compiles) == 1 ]]
+}
+
+@test "ggml's headers and symbols come from --ggml" {
+    local spec=(--kernel q4_0/dot=mine.c:mine)
+    mkdir -p "it's source"/{include,src} build/bin
+    cc -O2 -shared -fPIC -I"$tests/../../kernels" -o build/bin/libggml-cpu.so "$tests/fixtures/mock_ggml.c" -lm
+    echo '#define DOT(name) void name(int n, float *s, long bs, void *x, long bx, void *y, long by, int rows)' \
+        >"it's source/include/ggml.h"
+    printf '#include "ggml.h"\nDOT(ggml_vec_dot_q4_0_q8_0);\n' >"it's source/src/inner.h"
+    printf '#include "inner.h"\nDOT(mine) { ggml_vec_dot_q4_0_q8_0(n, s, bs, x, bx, y, by, rows); }\n' >mine.c
+    refuses "For ggml's headers and symbols, add --ggml BUILD" verify "${spec[@]}"
+    refuses "ggml's headers were not found from --ggml" verify "${spec[@]}" --ggml build
+    echo "ggml_SOURCE_DIR:STATIC=$PWD/it's source" >build/CMakeCache.txt
+    timed "$rival" "${spec[@]}" --ggml build -o json
+    satisfies '.results | any(.variant == "mine")'
+    satisfies '.run.sources | tostring | contains("s source") | not'
+    satisfies ".run.sources.ggml.sha256 == \"$(sha256sum <build/bin/libggml-cpu.so | cut -c-64)\""
+    satisfies '.run.sources.ggml.compiler | test("^(gcc|clang) [0-9]")'
+    rm -r results
+    mv mine.c "it's source/src"
+    refuses "uses ggml's ggml_vec_dot_q4_0_q8_0: add --ggml" verify --kernel "q4_0/dot=it's source/src/mine.c:mine"
+}
