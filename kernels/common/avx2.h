@@ -146,6 +146,44 @@ PB_INLINE __m128i gather_halves(const void *blocks, size_t block_bytes) {
     return _mm_set_epi64x((long long)fours[1], (long long)fours[0]);
 }
 
+// 2^(e - 128), for the byte e in each lane. The second term wins where that is subnormal.
+PB_INLINE __m256 scales_of_exponents(__m256i e) {
+    const __m256i one = _mm256_set1_epi32(1);
+    return _mm256_castsi256_ps(_mm256_max_epi32(_mm256_slli_epi32(_mm256_sub_epi32(e, one), 23),
+                                                _mm256_slli_epi32(_mm256_add_epi32(e, one), 21)));
+}
+
+// The scale that starts a block, which is an fp16 or an exponent byte, in every lane.
+PB_INLINE __m256 repeat_leading_scale(pb_scale_type type, const uint8_t *block) {
+    return type == PB_SCALE_F16 ? repeat_half(half_at(block))
+                                : scales_of_exponents(_mm256_set1_epi32(*block));
+}
+
+// Those of eight blocks, one in each lane.
+PB_INLINE __m256 gather_leading_scales(pb_scale_type type, const uint8_t *blocks,
+                                       size_t block_bytes) {
+    if (type == PB_SCALE_F16)
+        return _mm256_cvtph_ps(gather_halves(blocks, block_bytes));
+    uint64_t eight = 0;
+    PB_UNROLL
+    for (size_t j = 0; j < 8; j++)
+        eight |= (uint64_t)blocks[block_bytes * j] << 8 * j;
+    __asm__("" : "+r"(eight));
+    return scales_of_exponents(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)eight)));
+}
+
+// The 32 values that 16 bytes index: those of the low nibbles, and then those of the high ones.
+PB_INLINE __m256i look_up_nibbles(const int8_t table[16], const uint8_t *bytes) {
+    const __m256i nibbles = _mm256_srlv_epi64(repeat_16(bytes), _mm256_setr_epi64x(0, 0, 4, 4));
+    return _mm256_shuffle_epi8(repeat_16(table), mask_bytes(nibbles, 0x0f));
+}
+
+// vpmaddubsw wants one side unsigned, so the weights' signs move to the activations, which are
+// never -128. A pair of products is then at most 2 x 128 x 127, which just escapes saturation.
+PB_INLINE __m256i signed_products(__m256i weights, __m256i activations) {
+    return _mm256_maddubs_epi16(_mm256_abs_epi8(weights), _mm256_sign_epi8(activations, weights));
+}
+
 // The four values of a 2-bit code, for vpermilps, which reads only the low two bits of each index.
 PB_INLINE __m256 scaled_codes(uint16_t d) {
     return _mm256_mul_ps(repeat_half(d), _mm256_setr_ps(-1, 0, 1, 2, -1, 0, 1, 2));

@@ -1,9 +1,8 @@
 // The 256-bit vectors of common/lanes.h, for the avx2 and avx2vnni tiers.
 #pragma once
 
+#include "common/avx2.h"
 #include "common/scalar.h"
-
-#include <immintrin.h>
 
 typedef __m256i ints;
 typedef __m256 floats;
@@ -42,9 +41,7 @@ PB_INLINE floats add_scaled(floats total, ints sums, floats scales) {
 }
 
 PB_INLINE float sum_of_lanes(floats total) {
-    const __m128 four = _mm256_castps256_ps128(total) + _mm256_extractf128_ps(total, 1);
-    const __m128 two = four + _mm_movehl_ps(four, four);
-    return two[0] + two[1];
+    return sum_lanes(total);
 }
 
 PB_INLINE floats repeat_last(__m128 four) {
@@ -53,4 +50,40 @@ PB_INLINE floats repeat_last(__m128 four) {
 
 PB_INLINE ints extend_with_zeros(__m256i whole) {
     return whole;
+}
+
+PB_INLINE ints repeat_table(const void *sixteen) {
+    return repeat_16(sixteen);
+}
+
+PB_INLINE ints shuffle_bytes(ints table, ints indices) {
+    return _mm256_shuffle_epi8(table, indices);
+}
+
+PB_INLINE ints word_products(ints a, ints b) {
+    return _mm256_maddubs_epi16(a, b);
+}
+
+PB_INLINE ints word_pair_products(ints a, ints b) {
+    return _mm256_madd_epi16(a, b);
+}
+
+PB_INLINE ints widen_bytes(const void *from) {
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64(from));
+}
+
+PB_INLINE floats floats_of(ints integers) {
+    return _mm256_cvtepi32_ps(integers);
+}
+
+PB_INLINE floats multiply_add(floats a, floats b, floats addend) {
+    return _mm256_fmadd_ps(a, b, addend);
+}
+
+PB_INLINE floats repeat_float(float value) {
+    return _mm256_set1_ps(value);
+}
+
+PB_INLINE void store_floats(float *to, floats values) {
+    _mm256_storeu_ps(to, values);
 }

@@ -60,6 +60,13 @@ PB_INLINE __m512 repeat_half(uint16_t half) {
     return _mm512_cvtph_ps(_mm256_set1_epi16((short)half));
 }
 
+// 2^(e - 128), for the byte e in each lane. The second term wins where that is subnormal.
+PB_INLINE __m512 scales_of_exponents(__m512i e) {
+    const __m512i one = _mm512_set1_epi32(1);
+    return _mm512_castsi512_ps(_mm512_max_epi32(_mm512_slli_epi32(_mm512_sub_epi32(e, one), 23),
+                                                _mm512_slli_epi32(_mm512_add_epi32(e, one), 21)));
+}
+
 // 16 bytes, one in each dword, at byte `position` of it.
 PB_INLINE __m512i spread_bytes(const void *from, int position) {
 #define SOURCE(i) ((i) % 4 == position ? (i) / 4 : 0x80)

@@ -50,3 +50,39 @@ PB_INLINE floats repeat_last(__m128 four) {
 PB_INLINE ints extend_with_zeros(__m256i half) {
     return _mm512_zextsi256_si512(half);
 }
+
+PB_INLINE ints repeat_table(const void *sixteen) {
+    return repeat_16_bytes(sixteen);
+}
+
+PB_INLINE ints shuffle_bytes(ints table, ints indices) {
+    return _mm512_shuffle_epi8(table, indices);
+}
+
+PB_INLINE ints word_products(ints a, ints b) {
+    return _mm512_maddubs_epi16(a, b);
+}
+
+PB_INLINE ints word_pair_products(ints a, ints b) {
+    return _mm512_madd_epi16(a, b);
+}
+
+PB_INLINE ints widen_bytes(const void *from) {
+    return _mm512_cvtepu8_epi32(_mm_loadu_si128(from));
+}
+
+PB_INLINE floats floats_of(ints integers) {
+    return _mm512_cvtepi32_ps(integers);
+}
+
+PB_INLINE floats multiply_add(floats a, floats b, floats addend) {
+    return _mm512_fmadd_ps(a, b, addend);
+}
+
+PB_INLINE floats repeat_float(float value) {
+    return _mm512_set1_ps(value);
+}
+
+PB_INLINE void store_floats(float *to, floats values) {
+    _mm512_storeu_ps(to, values);
+}

@@ -2,7 +2,12 @@
 //
 // `ints` and `floats` are vectors of LANES 32-bit lanes. The header for each width defines them,
 // with
-//   load_ints, repeat_int, add_ints   which do as they say,
+//   load_ints, repeat_int, add_ints,  which do as they say,
+//   repeat_float, store_floats,
+//   floats_of, multiply_add
+//   widen_bytes(from)                 LANES unsigned bytes, one to a lane,
+//   repeat_table(sixteen)             16 bytes in every 128 bits, for shuffle_bytes, which is
+//   vpshufb, word_products(a, b)               vpmaddubsw, word_pair_products(a, b) vpmaddwd,
 //   shift_down(a, bits)               an arithmetic shift of each lane,
 //   add_word_products(sums, a, b)     16-bit sums + vpmaddubsw(a, b),
 //   widen_word_sums(sums)             the sum of the two words of each lane,
@@ -72,6 +77,17 @@ PB_INLINE ints close_sums(ints sums, ints start) {
 }
 #endif
 
+// Adds the products of each lane's two signed words to it.
+PB_INLINE ints add_word_pair_products(ints sums, ints a, ints b) {
+#if defined(PB_ISA_avx512)
+    return _mm512_dpwssd_epi32(sums, a, b);
+#elif defined(PB_ISA_avx2vnni)
+    return _mm256_dpwssd_epi32(sums, a, b);
+#else
+    return add_ints(sums, word_pair_products(a, b));
+#endif
+}
+
 // `width` bits of every byte, from bit `first` up.
 PB_INLINE ints field_mask(int first, int width) {
     return repeat_int((int32_t)(0x01010101U * ((1U << width) - 1) << first));
@@ -94,9 +110,74 @@ PB_INLINE ints cheapest_field(ints bytes, int first, int width) {
     return lowered_field(bytes, first, width);
 }
 
+// What nibble k of each byte indexes, in a table from repeat_table. vpermb needs no mask: it reads
+// six bits, and the table repeats.
+PB_INLINE ints look_up_nibble(ints table, ints bytes, int k) {
+#ifdef PB_ISA_avx512
+    return _mm512_permutexvar_epi8((ints)((unsigned_ints)bytes >> 4 * k), table);
+#else
+    return shuffle_bytes(table, lowered_field(bytes, 4 * k, 4));
+#endif
+}
+
+// A table of signed bytes, each raised by `bias`.
+PB_INLINE ints raised_table(const int8_t table[16], int bias) {
+#define RAISED(i) (table[(i) % 16] + bias)
+    return BYTES(RAISED);
+#undef RAISED
+}
+
+// The quantisers that a matmul can name.
+#ifdef PB_ISA_avx512
+#define LANES_QUANTIZE_Q8_0 pb_q8_0_quantize_avx512_round
+#define LANES_QUANTIZE_Q8_K pb_q8_K_quantize_avx512_round
+#else
+#define LANES_QUANTIZE_Q8_0 pb_q8_0_quantize_avx2_round
+#define LANES_QUANTIZE_Q8_K pb_q8_K_quantize_avx2_round
+#endif
+pb_quantize_fn LANES_QUANTIZE_Q8_0;
+pb_quantize_fn LANES_QUANTIZE_Q8_K;
+
+// vpdpbusd's own type. With any other, gcc copies each sum on every pass of a loop.
+typedef int32_t lane_sums __attribute__((vector_size(sizeof(ints))));
+
+// As add_products, for a sum that a loop carries. Without VNNI its words may wrap on the way.
+PB_INLINE lane_sums add_running_products(lane_sums sums, ints codes, ints activations) {
+    if (WIDE_SUMS)
+        return (lane_sums)add_products((ints)sums, codes, activations);
+    // Left to itself, gcc adds into another register and copies the sum back.
+    __asm__("vpaddw %1, %0, %0" : "+v"(sums) : "v"(word_products(codes, activations)));
+    return sums;
+}
+
+// Where such a sum starts, so as to cancel the codes' bias, given each two activations' sum in 16
+// bytes of words. Without VNNI, each word starts at minus the bias times the activations that it
+// will meet, and so ends as a sum of weights times activations.
+PB_INLINE int32_t running_start(__m128i pair_sums, int bias) {
+    pair_sums = _mm_add_epi16(pair_sums, _mm_srli_si128(pair_sums, 8));
+    pair_sums = _mm_add_epi16(pair_sums, _mm_srli_si128(pair_sums, 4));
+    const __m128i factor = _mm_set1_epi16((short)-bias);
+    return _mm_cvtsi128_si32(WIDE_SUMS ? _mm_madd_epi16(pair_sums, factor)
+                                       : _mm_mullo_epi16(pair_sums, factor));
+}
+
+PB_INLINE ints repeat_dword_at(const void *from) {
+    int32_t dword;
+    memcpy(&dword, from, sizeof dword);
+    return repeat_int(dword);
+}
+
 enum { CACHE_LINE = 64 };
 
 // The address may lie past the buffer: a prefetch never faults.
 PB_INLINE void prefetch_at(const void *base, size_t offset) {
     __builtin_prefetch((const void *)((uintptr_t)base + offset));
+}
+
+// The lines of up to a kilobyte, from `offset` on.
+PB_INLINE void prefetch_lines(const void *base, ptrdiff_t offset, ptrdiff_t bytes) {
+    PB_UNROLL
+    for (ptrdiff_t line = 0; line < 1024; line += CACHE_LINE)
+        if (line < bytes)
+            prefetch_at(base, (size_t)(offset + line));
 }

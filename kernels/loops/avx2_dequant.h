@@ -1,10 +1,11 @@
-// The AVX2 dequant loop of the formats whose blocks are an fp16 scale and then 32 weights.
+// The AVX2 dequant loop of the formats whose blocks are a scale and then 32 weights.
 #pragma once
 
 #include "common/avx2.h"
 
 typedef struct {
     int64_t block_bytes;
+    pb_scale_type scale_type;
     // Gives a block's 32 integers in order, one to a dword, each times `factor`.
     void (*widen)(const void *block, __m256i dwords[4]);
     // A power of two, so that the scale can undo it exactly.
@@ -32,9 +33,9 @@ PB_INLINE void dequant_by_widening(const Avx2DequantSteps *steps, const uint8_t 
     while (n >= 256) {
         const int count = n >> 5 >= chunk ? chunk : (int)(n >> 8) * 8;
         for (int i = 0; i < count; i += 8)
-            _mm256_store_ps(scales + i, _mm256_mul_ps(_mm256_cvtph_ps(gather_halves(x + bytes * i,
-                                                                                    (size_t)bytes)),
-                                                      factor));
+            _mm256_store_ps(scales + i,
+                            gather_leading_scales(steps->scale_type, x + bytes * i, (size_t)bytes) *
+                                factor);
         for (int i = 0; i < count; i += 8, x += 8 * bytes, y += 256, n -= 256) {
             PB_UNROLL
             for (int j = 0; j < 8; j++)
@@ -43,5 +44,5 @@ PB_INLINE void dequant_by_widening(const Avx2DequantSteps *steps, const uint8_t 
         }
     }
     for (; n > 0; x += bytes, y += 32, n -= 32)
-        dequant_widened(steps, x, _mm256_mul_ps(repeat_half(half_at(x)), factor), y);
+        dequant_widened(steps, x, repeat_leading_scale(steps->scale_type, x) * factor, y);
 }

@@ -1,6 +1,6 @@
 // The AVX2 dot and gemv of the formats whose activations are q8_0, on rows as they are stored.
 //
-// A block of weights starts with its fp16 scale. A piece is the 32 weights of it that meet one
+// A block of weights starts with its scale. A piece is the 32 weights of it that meet one
 // block of activations. Scales cost as much as codes when they are converted one by one, so a batch
 // of eight pieces goes at a time.
 #pragma once
@@ -10,6 +10,7 @@
 
 typedef struct {
     size_t block_bytes;
+    pb_scale_type scale_type; // fp16, if a block has several pieces
     // Pieces in a block: 1, 2 or 4.
     int pieces;
     // Returns 16 words that sum to the dot product of one piece's codes with its activations.
@@ -33,7 +34,7 @@ PB_INLINE __m256 batch_activation_scales(const block_q8_0 *y) {
 // Each block's scale, once for each of its pieces.
 PB_INLINE __m256 batch_weight_scales(const Avx2PieceSteps *steps, const uint8_t *x) {
     if (steps->pieces == 1)
-        return _mm256_cvtph_ps(gather_halves(x, steps->block_bytes));
+        return gather_leading_scales(steps->scale_type, x, steps->block_bytes);
         // Load j starts j words before block j, so that its scale is in word j, ready to be
         // blended.
 #define LOAD(j) _mm_loadu_si128((const void *)(x + (steps->block_bytes - 2) * (j)))
@@ -87,7 +88,7 @@ PB_INLINE __m256 batch_sums(const Avx2PieceSteps *steps, const uint8_t *x, const
 PB_INLINE float finish_pieces(const Avx2PieceSteps *steps, __m256 sum, int64_t left,
                               const uint8_t *x, const block_q8_0 *y) {
     for (; left > 0; left -= steps->pieces, x += steps->block_bytes, y += steps->pieces) {
-        const __m256 d = repeat_half(half_at(x));
+        const __m256 d = repeat_leading_scale(steps->scale_type, x);
         PB_UNROLL
         for (int piece = 0; piece < MOST_BLOCK_PIECES; piece++)
             if (piece < steps->pieces)
@@ -118,8 +119,11 @@ PB_INLINE float lone_block_dot(const Avx2PieceSteps *steps, const uint8_t *x, co
     for (int piece = 1; piece < MOST_BLOCK_PIECES; piece++)
         if (piece < steps->pieces)
             sum = _mm256_fmadd_ps(piece_sums(steps, x, y, piece), repeat_half(y[piece].d), sum);
-    return sum_lanes(sum) * (leading_half(x) * (steps->pieces > 1 ? 1 : leading_half(y)) *
-                             (1.0f / (float)steps->code_factor));
+    const float d = steps->scale_type == PB_SCALE_F16
+                        ? leading_half(x)
+                        : repeat_leading_scale(steps->scale_type, x)[0];
+    return sum_lanes(sum) *
+           (d * (steps->pieces > 1 ? 1 : leading_half(y)) * (1.0f / (float)steps->code_factor));
 }
 
 // `long_dot` stores the result of dot_by_pieces in *s. The kernel keeps it out of line, so that a

@@ -84,6 +84,13 @@ PB_INLINE NibbleQuad load_q4_quad(const block_q4 *x, int n) {
 #undef Q4_SCALE
 }
 
+// vpermps reads just the low four bits of an index, so nothing is masked or converted.
+PB_INLINE void store_looked_up_nibbles(float *y, __m512 weights, const uint8_t *qs) {
+    const __m512i bytes = spread_bytes(qs, 0);
+    _mm512_storeu_ps(y, _mm512_permutexvar_ps(bytes, weights));
+    _mm512_storeu_ps(y + 16, _mm512_permutexvar_ps(_mm512_srli_epi32(bytes, 4), weights));
+}
+
 // Writes the 32 weights of a block, given its scale times the `factor` of dequant_q4_quads.
 typedef void avx512_nibble_step(const uint8_t *qs, __m512 scale, float *y);
 

@@ -3,10 +3,9 @@
 // them, nothing is summed across lanes, and one instruction converts a vector of scales.
 //
 // A tile is LANES_TILE_ROWS rows. It holds the first block of all of them, then the second, and so
-// on. Each such tile block is as large as the blocks that it replaces, and a whole number of
-// vectors:
+// on. Each such tile block is as large as the blocks that it replaces:
 //
-//     uint16_t d[LANES_TILE_ROWS];
+//     uint16_t d[LANES_TILE_ROWS];     // or exponent bytes, or nothing
 //     uint8_t codes[dwords of codes in a block][LANES_TILE_ROWS][4];
 //
 // Rows past the last whole tile stay as stored.
@@ -31,17 +30,10 @@ typedef struct {
     float scale;
 } LanesSummary;
 
-// A format of activations. The two that exist are below.
 typedef struct {
+    // The block as stored. It must be whole dwords of codes, with at most a scale besides.
     int block_weights, block_bytes;
-    int value_offset; // where a block's signed bytes start
-    float (*scale_of)(const void *block);
-    void (*summarize)(LanesSummary *summary, const void *block, int bias);
-} LanesTileActivations;
-
-typedef struct {
-    // The block as stored. It must be an fp16 scale and whole dwords of codes, with nothing else.
-    int block_weights, block_bytes;
+    pb_scale_type scale_type;
     int scale_offset, code_offset;
 
     // The layout of a tile.
@@ -63,7 +55,7 @@ typedef struct {
 
     // What it is multiplied by. A block of weights spans one activation block for each of its
     // "parts", and its dwords divide evenly among those, in order.
-    const LanesTileActivations *activations;
+    const ActivationLayout *activations;
     pb_gemv_fn *stored_gemv; // takes the rows that fill no tile
 } LanesTileSteps;
 
@@ -77,25 +69,17 @@ enum {
     LANES_MAX_CHAINS = 4, // which is also the most fields, given a field_shift
 };
 
-PB_INLINE void summarize_q8_0_block(LanesSummary *summary, const void *block, int bias) {
-    const block_q8_0 *y = block;
+PB_INLINE LanesSummary summary_of(const LanesTileSteps *steps, const char *block) {
+    const float scale = steps->activations->scale_of(block);
+    if (steps->activations->weights == 256)
+        return (LanesSummary){-steps->bias * sum_of_activations((const void *)block), scale};
     // vpsadbw sums unsigned bytes, so each goes in with 128 added.
-    const __m256i raised = _mm256_loadu_si256((const void *)y->qs) ^ _mm256_set1_epi8(-128);
-    const __m256i four = _mm256_sad_epu8(raised, _mm256_setzero_si256());
+    const __m256i values = _mm256_loadu_si256((const void *)(block + offsetof(block_q8_0, qs)));
+    const __m256i four = _mm256_sad_epu8(values ^ _mm256_set1_epi8(-128), _mm256_setzero_si256());
     const __m128i two = _mm256_castsi256_si128(four) + _mm256_extracti128_si256(four, 1);
     const int sum = _mm_cvtsi128_si32(two + _mm_unpackhi_epi64(two, two)) - 32 * 128;
-    *summary = (LanesSummary){-bias * sum, float_from_half(y->d)};
+    return (LanesSummary){-steps->bias * sum, scale};
 }
-
-PB_INLINE void summarize_q8_K_block(LanesSummary *summary, const void *block, int bias) {
-    const block_q8_K *y = block;
-    *summary = (LanesSummary){-bias * sum_of_activations(y), y->d};
-}
-
-static const LanesTileActivations lanes_q8_0 = {32, sizeof(block_q8_0), offsetof(block_q8_0, qs),
-                                                scale_of_q8_0_block, summarize_q8_0_block};
-static const LanesTileActivations lanes_q8_K = {256, sizeof(block_q8_K), offsetof(block_q8_K, qs),
-                                                scale_of_q8_K_block, summarize_q8_K_block};
 
 // A recode for formats whose codes lie in order, `bits` wide. vpdpbusd wants four consecutive
 // weights in the four bytes of a dword, so weight 4 k + m moves to field k of byte m.
@@ -112,36 +96,46 @@ PB_INLINE ints transpose_dword_fields(ints dwords, int bits) {
 }
 
 PB_INLINE int lanes_code_dwords(const LanesTileSteps *steps) {
-    return (steps->block_bytes - 2) / 4;
+    return steps->block_bytes / 4;
 }
 
 PB_INLINE int lanes_parts(const LanesTileSteps *steps) {
-    return steps->block_weights / steps->activations->block_weights;
+    return steps->block_weights / steps->activations->weights;
 }
 
 // Where a row's scale, and a dword of its codes, lie in a tile block.
-PB_INLINE ptrdiff_t lanes_scale_at(ptrdiff_t row) {
-    return 2 * row;
+PB_INLINE ptrdiff_t lanes_scale_at(const LanesTileSteps *steps, ptrdiff_t row) {
+    return steps->block_bytes % 4 * row;
 }
 
-PB_INLINE ptrdiff_t lanes_codes_at(ptrdiff_t dword, ptrdiff_t row) {
-    return 2 * LANES_TILE_ROWS + 4 * (LANES_TILE_ROWS * dword + row);
+PB_INLINE ptrdiff_t lanes_codes_at(const LanesTileSteps *steps, ptrdiff_t dword, ptrdiff_t row) {
+    return lanes_scale_at(steps, LANES_TILE_ROWS) + 4 * (LANES_TILE_ROWS * dword + row);
+}
+
+// The scales of a group of rows, from `row` on.
+PB_INLINE floats lanes_scales(const LanesTileSteps *steps, const char *x, ptrdiff_t row) {
+    x += lanes_scale_at(steps, row);
+    if (steps->scale_type == PB_SCALE_NONE)
+        return repeat_float(1);
+    return steps->scale_type == PB_SCALE_F16 ? load_half_floats(x)
+                                             : scales_of_exponents(widen_bytes(x));
 }
 
 PB_INLINE void repack_lanes_block(const LanesTileSteps *steps, const char *x, int64_t row_bytes,
                                   char *tile) {
 #pragma GCC unroll 8
     for (int r = 0; r < LANES_TILE_ROWS; r++, x += row_bytes) {
-        memcpy(tile + lanes_scale_at(r), x + steps->scale_offset, 2);
+        memcpy(tile + lanes_scale_at(steps, r), x + steps->scale_offset,
+               (size_t)steps->block_bytes % 4);
         for (int j = 0; j < lanes_code_dwords(steps); j++)
-            memcpy(tile + lanes_codes_at(j, r), x + steps->code_offset + 4 * j, 4);
+            memcpy(tile + lanes_codes_at(steps, j, r), x + steps->code_offset + 4 * j, 4);
     }
     if (!steps->recode)
         return;
     for (int j = 0; j < lanes_code_dwords(steps); j++) {
         for (int r = 0; r < LANES_TILE_ROWS; r += LANES) {
-            const ints recoded = steps->recode(load_ints(tile + lanes_codes_at(j, r)));
-            memcpy(tile + lanes_codes_at(j, r), &recoded, sizeof recoded);
+            const ints recoded = steps->recode(load_ints(tile + lanes_codes_at(steps, j, r)));
+            memcpy(tile + lanes_codes_at(steps, j, r), &recoded, sizeof recoded);
         }
     }
 }
@@ -164,7 +158,7 @@ enum { LANES_PREFETCH_BYTES = 8192, LANES_CHUNK_WEIGHTS = 16384 };
 PB_INLINE int lanes_chains(const LanesTileSteps *steps) {
     if (steps->field_shift)
         return steps->fields;
-    return steps->activations->block_weights > 32 ? 4 : 2;
+    return steps->activations->weights > 32 ? 4 : 2;
 }
 
 // Adds the products of dword j of a part to the sums of one group of rows.
@@ -176,10 +170,9 @@ PB_INLINE void add_lanes_dword(const LanesTileSteps *steps, ints packed, int dwo
         const int column = k < steps->fields ? steps->column_of(dword, k) : -1;
         if (column < 0)
             continue;
-        int32_t four;
-        memcpy(&four, values + column % steps->activations->block_weights, sizeof four);
+        const ints four = repeat_dword_at(values + column % steps->activations->weights);
         ints *chain = &chains[(j * steps->fields + k) % lanes_chains(steps)];
-        *chain = add_products(*chain, steps->codes_of(packed, k), repeat_int(four));
+        *chain = add_products(*chain, steps->codes_of(packed, k), four);
         __asm__ volatile("" : "+v"(*chain)); // keeps this order, which needs no spills
     }
 }
@@ -203,7 +196,7 @@ PB_INLINE void sum_lanes_part(const LanesTileSteps *steps, const char *x, int pa
         const int dword = part * part_dwords + j;
         PB_UNROLL
         for (int g = 0; g < LANES_TILE_GROUPS; g++) {
-            const char *from = x + lanes_codes_at(dword, g * LANES);
+            const char *from = x + lanes_codes_at(steps, dword, g * LANES);
             ints packed = load_ints(from);
             __asm__("" : "+v"(packed)); // one load, not one for each field
             if (4 * LANES * g % CACHE_LINE == 0)
@@ -240,18 +233,16 @@ PB_INLINE void multiply_lanes_tile(const LanesTileSteps *steps, int64_t blocks, 
             sum_lanes_part(steps, x, part, y, summary->start, sums);
             PB_UNROLL
             for (int g = 0; g < LANES_TILE_GROUPS; g++) {
-                const floats scales = load_half_floats(x + lanes_scale_at(g * LANES));
+                const floats scales = lanes_scales(steps, x, g * LANES);
                 totals[g] = add_scaled(totals[g], sums[g], scales * summary->scale);
             }
-            y += steps->activations->block_bytes;
+            y += steps->activations->bytes;
             summary++;
         }
     }
     PB_UNROLL
-    for (int g = 0; g < LANES_TILE_GROUPS; g++) {
-        const floats total = totals[g];
-        memcpy(s + g * LANES, &total, sizeof total);
-    }
+    for (int g = 0; g < LANES_TILE_GROUPS; g++)
+        store_floats(s + g * LANES, totals[g]);
 }
 
 // Long rows go in chunks, so that their summaries fit on the stack.
@@ -261,16 +252,15 @@ PB_INLINE void lanes_tiled_gemv(const LanesTileSteps *steps, int64_t n, int64_t 
     const int64_t tiles = rows / LANES_TILE_ROWS, tiled_rows = tiles * LANES_TILE_ROWS;
     const int64_t chunk_blocks = LANES_CHUNK_WEIGHTS / steps->block_weights;
     const int64_t x_bytes = LANES_TILE_ROWS * steps->block_bytes,
-                  y_bytes = steps->activations->block_bytes;
+                  y_bytes = steps->activations->bytes;
     for (int64_t r = 0; r < tiled_rows; r++)
         s[r] = 0;
     for (int64_t first = 0; tiles && first < row_blocks; first += chunk_blocks) {
-        const int64_t blocks =
-            row_blocks - first < chunk_blocks ? row_blocks - first : chunk_blocks;
+        const int64_t blocks = fewer_of(row_blocks - first, chunk_blocks);
         const char *chunk = y + first * parts * y_bytes;
         LanesSummary summaries[LANES_CHUNK_WEIGHTS / 32]; // no activation block is smaller
         for (int64_t i = 0; i < blocks * parts; i++)
-            steps->activations->summarize(&summaries[i], chunk + i * y_bytes, steps->bias);
+            summaries[i] = summary_of(steps, chunk + i * y_bytes);
         for (int64_t t = 0; t < tiles; t++)
             multiply_lanes_tile(steps, blocks, s + t * LANES_TILE_ROWS,
                                 x + (t * row_blocks + first) * x_bytes, chunk, summaries);
@@ -286,17 +276,6 @@ PB_INLINE void lanes_tiled_gemv(const LanesTileSteps *steps, int64_t n, int64_t 
 // each column of a strip. Each column and group has its own sum, which hides the multiplier's
 // latency.
 
-// The quantisers that a matmul can name.
-#ifdef PB_ISA_avx512
-#define LANES_QUANTIZE_Q8_0 pb_q8_0_quantize_avx512_round
-#define LANES_QUANTIZE_Q8_K pb_q8_K_quantize_avx512_round
-#else
-#define LANES_QUANTIZE_Q8_0 pb_q8_0_quantize_avx2_round
-#define LANES_QUANTIZE_Q8_K pb_q8_K_quantize_avx2_round
-#endif
-pb_quantize_fn LANES_QUANTIZE_Q8_0;
-pb_quantize_fn LANES_QUANTIZE_Q8_K;
-
 PB_INLINE int lanes_part_fields(const LanesTileSteps *steps) {
     return lanes_code_dwords(steps) / lanes_parts(steps) * steps->fields;
 }
@@ -307,20 +286,15 @@ PB_INLINE int lanes_staged_bytes(const LanesTileSteps *steps) {
     return (int)sizeof(LanesSummary) + 4 * lanes_part_fields(steps);
 }
 
-// Without VNNI, each word of a lane starts at minus the bias times the activations that it will
-// meet. Words may wrap on the way: they end as sums of weights times activations, which fit.
 PB_INLINE int32_t lanes_start(const LanesTileSteps *steps, const char *values) {
     __m256i pairs = _mm256_setzero_si256();
-    for (int i = 0; i < steps->activations->block_weights; i += 32)
+    for (int i = 0; i < steps->activations->weights; i += 32)
         pairs = _mm256_add_epi16(
             pairs, _mm256_maddubs_epi16(_mm256_set1_epi8(1),
                                         _mm256_loadu_si256((const void *)(values + i))));
-    __m128i sums = _mm_add_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
-    sums = _mm_add_epi16(sums, _mm_srli_si128(sums, 8));
-    sums = _mm_add_epi16(sums, _mm_srli_si128(sums, 4));
-    const __m128i factor = _mm_set1_epi16((short)-steps->bias);
-    return _mm_cvtsi128_si32(WIDE_SUMS ? _mm_madd_epi16(sums, factor)
-                                       : _mm_mullo_epi16(sums, factor));
+    return running_start(
+        _mm_add_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1)),
+        steps->bias);
 }
 
 PB_INLINE void stage_lanes_block(const void *context, char *staged, const void *block) {
@@ -344,45 +318,74 @@ PB_INLINE void stage_lanes_block(const void *context, char *staged, const void *
     }
 }
 
-// vpdpbusd's own type. With any other, gcc copies each sum on every pass of a loop.
-typedef int32_t lane_sums __attribute__((vector_size(sizeof(ints))));
-
 // vpdpbusd wants one operand unsigned. Where the codes are signed, that is the activations, which
 // were raised by 128. vpmaddubsw could saturate on those, so it gets the codes' magnitudes instead,
 // and the activations take their signs.
 PB_INLINE lane_sums add_strip_products(const LanesTileSteps *steps, lane_sums sums, ints codes,
                                        ints activations) {
-    if (!steps->signed_factor && WIDE_SUMS)
-        return (lane_sums)add_products((ints)sums, codes, activations);
-    if (!steps->signed_factor) {
-        // Left to itself, gcc adds into another register and copies the sum back.
-        __asm__("vpaddw %1, %0, %0"
-                : "+v"(sums)
-                : "v"(add_word_products(repeat_int(0), codes, activations)));
-        return sums;
-    }
+    if (!steps->signed_factor)
+        return add_running_products(sums, codes, activations);
 #ifdef PB_ISA_avx2
-    return sums + (lane_sums)(widen_word_sums(_mm256_maddubs_epi16(
-                      _mm256_abs_epi8(codes), _mm256_sign_epi8(activations, codes))));
+    return sums + (lane_sums)widen_word_sums(signed_products(codes, activations));
 #else
-    return (lane_sums)add_products((ints)sums, activations, codes);
+    return add_running_products(sums, activations, codes);
 #endif
 }
 
-// Some groups of a tile's rows, against the columns of a strip.
+PB_INLINE ints lowered_codes(const LanesTileSteps *steps, ints packed, int k) {
+    return (ints)((unsigned_ints)steps->codes_of(packed, k) >> k * steps->field_shift);
+}
+
+// An expanded tile block is a float scale for each row, and then every field as a dword of codes.
+PB_INLINE ptrdiff_t lanes_expanded_at(ptrdiff_t field, ptrdiff_t row) {
+    return 4 * (LANES_TILE_ROWS * (1 + field) + row);
+}
+
+PB_INLINE ptrdiff_t lanes_expanded_bytes(const LanesTileSteps *steps) {
+    return lanes_expanded_at(lanes_code_dwords(steps) * steps->fields, 0);
+}
+
+PB_INLINE void expand_lanes_segment(const void *context, int64_t blocks, void *expanded,
+                                    const char *x) {
+    const LanesTileSteps *steps = context;
+    for (char *to = expanded; blocks > 0; blocks--) {
+        for (int row = 0; row < LANES_TILE_ROWS; row += LANES)
+            store_floats((float *)(void *)to + row, lanes_scales(steps, x, row));
+#pragma GCC unroll 2
+        for (int i = 0; i < lanes_code_dwords(steps) * LANES_TILE_GROUPS; i++) {
+            const int dword = i / LANES_TILE_GROUPS, row = i % LANES_TILE_GROUPS * LANES;
+            const ints packed = load_ints(x + lanes_codes_at(steps, dword, row));
+            prefetch_at(x + lanes_codes_at(steps, dword, row), LANES_PREFETCH_BYTES);
+            PB_UNROLL
+            for (int k = 0; k < LANES_MAX_FIELDS; k++)
+                if (k < steps->fields)
+                    *(ints *)(void *)(to + lanes_expanded_at(dword * steps->fields + k, row)) =
+                        lowered_codes(steps, packed, k);
+        }
+        prefetch_at(x, LANES_PREFETCH_BYTES);
+        x += LANES_TILE_ROWS * steps->block_bytes;
+        to += lanes_expanded_bytes(steps);
+    }
+}
+
+// What stays in registers along a row: some groups of a tile, against some columns of a strip.
 typedef struct {
-    int groups, width;
+    bool expanded;
+    int groups, columns;
+} LanesPass;
+
+typedef struct {
     lane_sums sums[WIDEST_STRIP][LANES_TILE_GROUPS];
     ints excess[LANES_TILE_GROUPS]; // 128 times each row's signed codes
 } LanesStripSums;
 
 // Adds the products of one dword of each row, at x, with the activations from y on.
-PB_INLINE void add_strip_dword(const LanesTileSteps *steps, LanesStripSums *strip, const char *x,
-                               const char *y) {
+PB_INLINE void add_strip_dword(const LanesTileSteps *steps, LanesPass pass, LanesStripSums *strip,
+                               const char *x, const char *y) {
     ints packed[LANES_TILE_GROUPS] = {0}, codes[LANES_TILE_GROUPS];
     PB_UNROLL
     for (int g = 0; g < LANES_TILE_GROUPS; g++) {
-        if (g >= strip->groups)
+        if (g >= pass.groups || pass.expanded)
             continue;
         packed[g] = load_ints(x + 4 * LANES * g);
         __asm__("" : "+v"(packed[g])); // one load, not one for each field
@@ -395,39 +398,41 @@ PB_INLINE void add_strip_dword(const LanesTileSteps *steps, LanesStripSums *stri
             continue;
         PB_UNROLL
         for (int g = 0; g < LANES_TILE_GROUPS; g++) {
-            codes[g] =
-                (ints)((unsigned_ints)steps->codes_of(packed[g], k) >> k * steps->field_shift);
-            if (steps->signed_factor && WIDE_SUMS && g < strip->groups)
+            codes[g] = pass.expanded ? load_ints(x + 4 * (LANES_TILE_ROWS * k + LANES * g))
+                                     : lowered_codes(steps, packed[g], k);
+            if (pass.expanded)
+                __asm__("" : "+v"(codes[g]));
+            if (steps->signed_factor && WIDE_SUMS && g < pass.groups)
                 strip->excess[g] =
                     add_products(strip->excess[g], repeat_int((int32_t)0x80808080), codes[g]);
         }
         PB_UNROLL
         for (int i = 0; i < WIDEST_STRIP * LANES_TILE_GROUPS; i++) {
             const int c = i / LANES_TILE_GROUPS, g = i % LANES_TILE_GROUPS;
-            if (c >= strip->width || g >= strip->groups)
+            if (c >= pass.columns || g >= pass.groups)
                 continue;
-            int32_t four;
-            memcpy(&four, y + c * lanes_staged_bytes(steps) + 4 * k, sizeof four);
-            strip->sums[c][g] =
-                add_strip_products(steps, strip->sums[c][g], codes[g], repeat_int(four));
-            __asm__ volatile(""
-                             :
-                             : "v"(strip->sums[c][g])); // keeps this order, which needs no spills
+            const ints four = repeat_dword_at(y + c * lanes_staged_bytes(steps) + 4 * k);
+            strip->sums[c][g] = add_strip_products(steps, strip->sums[c][g], codes[g], four);
+            // This keeps the order, which needs no spills.
+            __asm__ volatile("" : : "v"(strip->sums[c][g]));
         }
     }
 }
 
-// Adds the products of one block of each column, at y, with the codes from x on.
-PB_INLINE void add_strip_part(const LanesTileSteps *steps, int groups, int width,
-                              floats totals[WIDEST_STRIP][LANES_TILE_GROUPS], const char *scales,
-                              const char *x, const char *y) {
+// Adds the products of one block of each column, at y, with a part of the tile block at x.
+PB_INLINE void add_strip_part(const LanesTileSteps *steps, LanesPass pass,
+                              floats totals[WIDEST_STRIP][LANES_TILE_GROUPS], const char *x,
+                              int part, int row, const char *y) {
     const int dwords = lanes_code_dwords(steps) / lanes_parts(steps),
               run = LANES_MAX_FIELDS / steps->fields;
-    LanesStripSums strip = {.groups = groups, .width = width};
+    const char *codes = x + (pass.expanded ? lanes_expanded_at(part * lanes_part_fields(steps), row)
+                                           : lanes_codes_at(steps, part * dwords, row));
+    const ptrdiff_t dword_bytes = 4 * LANES_TILE_ROWS * (pass.expanded ? steps->fields : 1);
+    LanesStripSums strip = {0};
     PB_UNROLL
     for (int c = 0; c < WIDEST_STRIP; c++) {
         const LanesSummary *summary = (const void *)(y + c * lanes_staged_bytes(steps));
-        if (c < width && steps->bias)
+        if (c < pass.columns && steps->bias)
             strip.sums[c][0] = strip.sums[c][1] = (lane_sums)repeat_int(summary->start);
     }
 #pragma GCC unroll 1
@@ -435,56 +440,77 @@ PB_INLINE void add_strip_part(const LanesTileSteps *steps, int groups, int width
         PB_UNROLL
         for (int j = 0; j < LANES_MAX_FIELDS; j++)
             if (j < run)
-                add_strip_dword(steps, &strip, x + 4 * LANES_TILE_ROWS * (first + j),
+                add_strip_dword(steps, pass, &strip, codes + dword_bytes * (first + j),
                                 y + sizeof(LanesSummary) + 4 * steps->fields * (first + j));
     }
     PB_UNROLL
     for (int i = 0; i < WIDEST_STRIP * LANES_TILE_GROUPS; i++) {
         const int c = i / LANES_TILE_GROUPS, g = i % LANES_TILE_GROUPS;
-        if (c >= width || g >= groups)
+        if (c >= pass.columns || g >= pass.groups)
             continue;
         const LanesSummary *summary = (const void *)(y + c * lanes_staged_bytes(steps));
         const ints sums =
             steps->signed_factor
                 ? (ints)((unsigned_ints)strip.sums[c][g] - (unsigned_ints)strip.excess[g])
                 : close_sums((ints)strip.sums[c][g], repeat_int(0));
-        totals[c][g] =
-            add_scaled(totals[c][g], sums,
-                       load_half_floats(scales + lanes_scale_at(g * LANES)) * summary->scale);
+        const floats scales = pass.expanded ? (floats)load_ints(x + 4 * (row + g * LANES))
+                                            : lanes_scales(steps, x, row + g * LANES);
+        totals[c][g] = add_scaled(totals[c][g], sums, scales * summary->scale);
     }
 }
 
-// Sixteen registers hold the sums of the widest strip for only one group at a time.
+// Rows from `row` on, times columns from y on, of a strip that is `width` wide.
+PB_INLINE void make_lanes_pass(const LanesTileSteps *steps, LanesPass pass, int width,
+                               int64_t blocks, float *s, int64_t stride, const char *x, int row,
+                               const char *y) {
+    floats totals[WIDEST_STRIP][LANES_TILE_GROUPS] = {0};
+    for (; blocks > 0; blocks--) {
+        if (!pass.expanded)
+            prefetch_at(x, LANES_PREFETCH_BYTES);
+#pragma GCC unroll 1
+        for (int part = 0; part < lanes_parts(steps);
+             part++, y += width * lanes_staged_bytes(steps))
+            add_strip_part(steps, pass, totals, x, part, row, y);
+        x += pass.expanded ? lanes_expanded_bytes(steps) : LANES_TILE_ROWS * steps->block_bytes;
+    }
+    PB_UNROLL
+    for (int i = 0; i < WIDEST_STRIP * LANES_TILE_GROUPS; i++) {
+        const int c = i / LANES_TILE_GROUPS, g = i % LANES_TILE_GROUPS;
+        float *results = s + c * stride + row + g * LANES;
+        if (c < pass.columns && g < pass.groups)
+            store_floats(results, (floats)load_ints(results) + totals[c][g]);
+    }
+}
+
+// Sixteen registers hold only eight sums. One group against eight columns decodes least.
 PB_INLINE void multiply_lanes_strip(const void *context, int width, int64_t blocks, float *s,
                                     int64_t stride, const char *tile, const char *strip) {
-    const LanesTileSteps *steps = context;
-    const int groups = LANES == 8 && width == WIDEST_STRIP ? 1 : LANES_TILE_GROUPS;
-    const int part_dwords = lanes_code_dwords(steps) / lanes_parts(steps);
+    const LanesPass pass = {false, LANES == 8 && width == WIDEST_STRIP ? 1 : LANES_TILE_GROUPS,
+                            width};
     for (int c = 0; c < width; c++) // the results lie far apart, and are needed at the end
         for (size_t line = 0; line < sizeof(float[LANES_TILE_ROWS]); line += CACHE_LINE)
             prefetch_at(s + c * stride, line);
 #pragma GCC unroll 1
-    for (int row = 0; row < LANES_TILE_ROWS; row += groups * LANES) {
-        floats totals[WIDEST_STRIP][LANES_TILE_GROUPS] = {0};
-        const char *x = tile, *y = strip;
-        for (int64_t b = 0; b < blocks; b++, x += LANES_TILE_ROWS * steps->block_bytes) {
-            prefetch_at(x, LANES_PREFETCH_BYTES);
-#pragma GCC unroll 1
-            for (int part = 0; part < lanes_parts(steps);
-                 part++, y += width * lanes_staged_bytes(steps))
-                add_strip_part(steps, groups, width, totals, x + lanes_scale_at(row),
-                               x + lanes_codes_at(part * part_dwords, row), y);
-        }
-        PB_UNROLL
-        for (int i = 0; i < WIDEST_STRIP * LANES_TILE_GROUPS; i++) {
-            const int c = i / LANES_TILE_GROUPS, g = i % LANES_TILE_GROUPS;
-            if (c >= width || g >= groups)
-                continue;
-            const floats total = (floats)load_ints(s + c * stride + row + g * LANES) + totals[c][g];
-            memcpy(s + c * stride + row + g * LANES, &total, sizeof total);
-        }
-    }
+    for (int row = 0; row < LANES_TILE_ROWS; row += pass.groups * LANES)
+        make_lanes_pass(context, pass, width, blocks, s, stride, tile, row, strip);
 }
+
+// With nothing left to decode, two groups against four columns load least.
+PB_INLINE void multiply_expanded_lanes(const void *context, int width, int64_t blocks, float *s,
+                                       const void *expanded, const char *strip,
+                                       const char *upcoming) {
+    const LanesPass pass = {true, LANES_TILE_GROUPS, LANES / 2};
+    (void)upcoming;
+#pragma GCC unroll 1
+    for (int c = 0; c < width; c += pass.columns)
+        make_lanes_pass(context, pass, width, blocks, s + c * LANES_TILE_ROWS, LANES_TILE_ROWS,
+                        expanded, 0, strip + c * lanes_staged_bytes(context));
+}
+
+#ifndef EXPAND_FROM
+#define EXPAND_FROM 32
+#endif
+enum { LANES_EXPAND_FROM = EXPAND_FROM, LANES_SEGMENT_WEIGHTS = 16384 / LANES_TILE_ROWS };
 
 // `gemv` may be NULL.
 PB_INLINE void lanes_matmul(const LanesTileSteps *steps, pb_quantize_fn *quantize, pb_gemv_fn *gemv,
@@ -494,13 +520,17 @@ PB_INLINE void lanes_matmul(const LanesTileSteps *steps, pb_quantize_fn *quantiz
                                .block_weights = steps->block_weights,
                                .block_bytes = steps->block_bytes,
                                .tile_rows = LANES_TILE_ROWS,
-                               .activation_weights = steps->activations->block_weights,
-                               .activation_bytes = steps->activations->block_bytes,
+                               .activation_weights = steps->activations->weights,
+                               .activation_bytes = steps->activations->bytes,
                                .staged_bytes = lanes_staged_bytes(steps),
                                .quantize = quantize,
                                .gemv = gemv,
                                .stored_gemv = steps->stored_gemv,
                                .stage = stage_lanes_block,
-                               .multiply = multiply_lanes_strip};
+                               .multiply = multiply_lanes_strip,
+                               .expand_from = LANES_EXPAND_FROM,
+                               .segment_blocks = LANES_SEGMENT_WEIGHTS / steps->block_weights,
+                               .expand = steps->fields > 1 ? expand_lanes_segment : NULL,
+                               .multiply_expanded = multiply_expanded_lanes};
     matmul_by_panels(&panels, n, rows, columns, s, stride, x, y, scratch);
 }

@@ -37,6 +37,7 @@ pb_gemv_fn STORED_GEMV;
 static const LanesTileSteps steps = {
     .block_weights = 128,
     .block_bytes = sizeof(block_q1_0),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_q1_0, d),
     .code_offset = offsetof(block_q1_0, qs),
     .fields = 8,
@@ -44,7 +45,7 @@ static const LanesTileSteps steps = {
     .column_of = column_of,
     .codes_of = codes_of,
     .bias = 1,
-    .activations = &lanes_q8_0,
+    .activations = &q8_0_layout,
     .stored_gemv = STORED_GEMV,
 };
 

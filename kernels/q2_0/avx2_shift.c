@@ -32,6 +32,7 @@ PB_INLINE __m256i code_products(const void *block, int piece, __m256i activation
 
 static const Avx2PieceSteps dot_steps = {
     .block_bytes = sizeof(block_q2_0),
+    .scale_type = PB_SCALE_F16,
     .pieces = 2,
     .code_products = code_products,
     .code_factor = 1,

@@ -29,6 +29,7 @@ pb_gemv_fn STORED_GEMV;
 static const LanesTileSteps steps = {
     .block_weights = 64,
     .block_bytes = sizeof(block_q2_0),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_q2_0, d),
     .code_offset = offsetof(block_q2_0, qs),
     .fields = 4,
@@ -36,7 +37,7 @@ static const LanesTileSteps steps = {
     .column_of = column_of,
     .codes_of = codes_of,
     .bias = 1,
-    .activations = &lanes_q8_0,
+    .activations = &q8_0_layout,
     .stored_gemv = STORED_GEMV,
 };
 

@@ -18,6 +18,7 @@ PB_INLINE void widen(const void *block, __m256i dwords[4]) {
 
 static const Avx2DequantSteps dequant_steps = {
     .block_bytes = sizeof(block_q4),
+    .scale_type = PB_SCALE_F16,
     .widen = widen,
     .factor = 1,
 };
@@ -38,6 +39,7 @@ PB_INLINE __m256i code_products(const void *block, int piece, __m256i activation
 
 static const Avx2PieceSteps dot_steps = {
     .block_bytes = sizeof(block_q4),
+    .scale_type = PB_SCALE_F16,
     .pieces = 1,
     .code_products = code_products,
     .code_factor = 1,

@@ -17,6 +17,7 @@ PB_INLINE void widen(const void *block, __m256i dwords[4]) {
 
 static const Avx2DequantSteps dequant_steps = {
     .block_bytes = sizeof(block_q4),
+    .scale_type = PB_SCALE_F16,
     .widen = widen,
     .factor = 1 << 28,
 };

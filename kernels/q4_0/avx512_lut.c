@@ -7,10 +7,7 @@ PB_ALSO_BUILD_FOR(avx512bw);
 #define VALUE(nibble) ((nibble)-8)
 
 PB_INLINE void dequant_block(const uint8_t *qs, __m512 scale, float *y) {
-    const __m512 weights = FLOATS(VALUE) * scale;
-    const __m512i bytes = spread_bytes(qs, 0);
-    _mm512_storeu_ps(y, _mm512_permutexvar_ps(bytes, weights));
-    _mm512_storeu_ps(y + 16, _mm512_permutexvar_ps(_mm512_srli_epi32(bytes, 4), weights));
+    store_looked_up_nibbles(y, FLOATS(VALUE) * scale, qs);
 }
 
 static void dequant(const void *x, float *y, int64_t n) {

@@ -24,6 +24,7 @@ pb_gemv_fn PB_SIBLING(gemv, bias);
 static const LanesTileSteps steps = {
     .block_weights = 32,
     .block_bytes = sizeof(block_q4),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_q4, d),
     .code_offset = offsetof(block_q4, qs),
     .fields = 2,
@@ -31,7 +32,7 @@ static const LanesTileSteps steps = {
     .codes_of = codes_of,
     .bias = 8,
     .field_shift = WIDE_SUMS ? 4 : 0,
-    .activations = &lanes_q8_0,
+    .activations = &q8_0_layout,
     .stored_gemv = PB_SIBLING(gemv, bias),
 };
 

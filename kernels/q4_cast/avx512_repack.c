@@ -29,13 +29,14 @@ pb_gemv_fn STORED_GEMV;
 static const LanesTileSteps steps = {
     .block_weights = 32,
     .block_bytes = sizeof(block_q4),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_q4, d),
     .code_offset = offsetof(block_q4, qs),
     .fields = 2,
     .column_of = column_of,
     .codes_of = codes_of,
     .signed_factor = 16,
-    .activations = &lanes_q8_0,
+    .activations = &q8_0_layout,
     .stored_gemv = STORED_GEMV,
 };
 

@@ -20,13 +20,14 @@ pb_gemv_fn PB_SIBLING(gemv, widen);
 static const LanesTileSteps steps = {
     .block_weights = 32,
     .block_bytes = sizeof(block_q8_0),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_q8_0, d),
     .code_offset = offsetof(block_q8_0, qs),
     .fields = 1,
     .column_of = column_of,
     .codes_of = codes_of,
     .signed_factor = 1,
-    .activations = &lanes_q8_0,
+    .activations = &q8_0_layout,
     .stored_gemv = PB_SIBLING(gemv, widen),
 };
 

@@ -14,6 +14,7 @@ PB_INLINE void widen(const void *block, __m256i dwords[4]) {
 
 static const Avx2DequantSteps dequant_steps = {
     .block_bytes = sizeof(block_q8_0),
+    .scale_type = PB_SCALE_F16,
     .widen = widen,
     .factor = 1,
 };
@@ -28,11 +29,12 @@ PB_INLINE __m256i code_products(const void *block, int piece, __m256i activation
     (void)piece;
     __m256i values = load_32(x->qs);
     PIN(values);
-    return _mm256_maddubs_epi16(_mm256_abs_epi8(values), _mm256_sign_epi8(activations, values));
+    return signed_products(values, activations);
 }
 
 static const Avx2PieceSteps dot_steps = {
     .block_bytes = sizeof(block_q8_0),
+    .scale_type = PB_SCALE_F16,
     .pieces = 1,
     .code_products = code_products,
     .code_factor = 1,

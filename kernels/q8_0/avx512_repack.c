@@ -31,6 +31,7 @@ pb_gemv_fn STORED_GEMV;
 static const LanesTileSteps steps = {
     .block_weights = 32,
     .block_bytes = sizeof(block_q8_0),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_q8_0, d),
     .code_offset = offsetof(block_q8_0, qs),
     .fields = 1,
@@ -38,7 +39,7 @@ static const LanesTileSteps steps = {
     .column_of = column_of,
     .codes_of = codes_of,
     .bias = 128,
-    .activations = &lanes_q8_0,
+    .activations = &q8_0_layout,
     .stored_gemv = STORED_GEMV,
 };
 

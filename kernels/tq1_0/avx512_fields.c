@@ -8,7 +8,7 @@
 // weight plus 1, and the activations' stored sums cancel that bias before anything is rounded.
 #include "common/avx512_bytes.h"
 #include "fixed3/block.h"
-#include "loops/lanes_ternary.h"
+#include "loops/lanes_q8_K.h"
 #include "tq1_0/block.h"
 
 // Five 2-bit fields do not fit a byte, so the first trit travels apart. For example, the byte 207
@@ -81,7 +81,7 @@ PB_INLINE __m512 add_step(__m512 total, const void *block, const LanesActivation
     sums = _mm512_dpbusd_epi32(sums, deal(trits, 64), y->values[1]);
     sums = _mm512_dpbusd_epi32(sums, deal(trits, 128), y->values[2]);
     sums = _mm512_dpbusd_epi32(sums, deal(trits, 192), y->values[3]);
-    return add_scaled(total, sums, ternary_block_scale(x + 1, y));
+    return add_scaled(total, sums, last_block_scale(x + 1, y));
 }
 
 static const LanesRowSteps steps = {

@@ -47,6 +47,7 @@ pb_gemv_fn PB_SIBLING(gemv, fields);
 static const LanesTileSteps steps = {
     .block_weights = 256,
     .block_bytes = sizeof(block_tq1_0),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_tq1_0, d),
     .code_offset = offsetof(block_tq1_0, qs),
     .fields = 5,
@@ -54,7 +55,7 @@ static const LanesTileSteps steps = {
     .column_of = column_of,
     .codes_of = codes_of,
     .bias = 1,
-    .activations = &lanes_q8_K,
+    .activations = &q8_K_layout,
     .stored_gemv = PB_SIBLING(gemv, fields),
 };
 

@@ -1,7 +1,7 @@
 // One gf2p8affineqb turns packed bytes into 64 codes, and one vpdpbusd multiplies them. Codes stay
 // unsigned; the activations' stored sums start the accumulator, and cancel the bias of 1.
 #include "common/avx512_bytes.h"
-#include "loops/lanes_ternary.h"
+#include "loops/lanes_q8_K.h"
 #include "tq2_0/block.h"
 
 // The 64 weights from 64 v are two fields of the same 32 bytes. Load those into both halves of a
@@ -18,7 +18,7 @@ PB_INLINE __m512 add_step(__m512 total, const void *block, const LanesActivation
     PB_UNROLL
     for (int v = 0; v < 4; v++)
         sums = _mm512_dpbusd_epi32(sums, codes_of(x, v), y->values[v]);
-    return add_scaled(total, sums, ternary_block_scale(x + 1, y));
+    return add_scaled(total, sums, last_block_scale(x + 1, y));
 }
 
 static const LanesRowSteps steps = {

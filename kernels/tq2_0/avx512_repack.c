@@ -29,6 +29,7 @@ pb_gemv_fn STORED_GEMV;
 static const LanesTileSteps steps = {
     .block_weights = 256,
     .block_bytes = sizeof(block_tq2_0),
+    .scale_type = PB_SCALE_F16,
     .scale_offset = offsetof(block_tq2_0, d),
     .code_offset = offsetof(block_tq2_0, qs),
     .fields = 4,
@@ -36,7 +37,7 @@ static const LanesTileSteps steps = {
     .codes_of = codes_of,
     .bias = 1,
     .field_shift = WIDE_SUMS ? 2 : 0,
-    .activations = &lanes_q8_K,
+    .activations = &q8_K_layout,
     .stored_gemv = STORED_GEMV,
 };
 

@@ -1,20 +1,15 @@
 // A shift and a mask make a vector of codes. They stay unsigned; the activations' stored sums start
 // the accumulator, and cancel the bias of 1. Without VNNI a 16-bit sum holds eight products of at
 // most 3 x 127, so it cannot overflow.
-#include "loops/lanes_ternary.h"
+#include "loops/lanes_q8_K.h"
 #include "tq2_0/block.h"
 
 PB_ALSO_BUILD_FOR(avx2vnni);
 
 // Vector v of a block's codes. Each field of 32 bytes is 32 consecutive weights.
 PB_INLINE ints codes_of(const block_tq2_0 *x, int v) {
-#ifdef PB_ISA_avx2vnni
-    return lowered_field(load_ints(x->qs + v / 4 * 32), v % 4 * 2, 2);
-#else
-    // Both halves of the vector get the same 32 bytes, and each shifts down a different field.
-#define SHIFT(dword) (v % 2 * 4 + (dword) / 8 * 2)
-    return _mm512_srlv_epi32(repeat_32_bytes(x->qs + v / 2 * 32), DWORDS(SHIFT)) & field_mask(0, 2);
-#endif
+    const int run = v * LANES / 8;
+    return fields_of_32_bytes(x->qs + run / 4 * 32, run % 4 * 2, 2, 2);
 }
 
 PB_INLINE floats add_step(floats total, const void *block, const LanesActivations *y, int n) {
@@ -22,9 +17,9 @@ PB_INLINE floats add_step(floats total, const void *block, const LanesActivation
     const block_tq2_0 *x = block;
     ints sums = open_sums(y->start);
     PB_UNROLL
-    for (int v = 0; v < TERNARY_BLOCK_VECTORS; v++)
+    for (int v = 0; v < Q8_K_VECTORS; v++)
         sums = add_products(sums, codes_of(x, v), y->values[v]);
-    return add_scaled(total, close_sums(sums, y->start), ternary_block_scale(x + 1, y));
+    return add_scaled(total, close_sums(sums, y->start), last_block_scale(x + 1, y));
 }
 
 static const LanesRowSteps steps = {
