@@ -20,5 +20,5 @@ COMMAND(.order = 8, .name = "export", .arguments = "RUN",
         .summary = "Print a stored run as Google Benchmark's JSON",
         .examples = "Each process of the run is one repetition of FORMAT/OP/VARIANT/SIZE.\n\n"
                     "Example:\n"
-                    "  packbench export results/reference-zen3 >old.json",
+                    "  packbench export results/my-run >old.json",
         .run = export_command);
