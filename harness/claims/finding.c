@@ -1,5 +1,7 @@
 #include "claims/finding.h"
 
+#include "report/text.h"
+
 #include <math.h>
 
 enum { MOST_CASES_TO_NAME = 8 };
@@ -37,6 +39,11 @@ void finding_correct(Finding *finding, const char *format, ...) {
     va_end(arguments);
 }
 
+const char *as_speedup(double speedup) {
+    g_autofree char *figure = format_figure(speedup), *text = g_strconcat(figure, "x", NULL);
+    return g_intern_string(text);
+}
+
 Outcome finding_compare(Finding *finding, Role role, const char *row, const char *column,
                         Timed subject, Timed rival) {
     if (!subject.kernel || !rival.kernel)
@@ -55,8 +62,8 @@ static void say_outcome(Finding *finding, Role role, Outcome outcome) {
         const Matchup *c = matchup_at(finding, i);
         if (c->decides != (role == DECIDES) || outcome_of(c->speedup) != outcome)
             continue;
-        g_string_append_printf(cases, "%s%s, %s (%.2fx)", count++ ? "; " : "", c->row, c->column,
-                               c->speedup.value);
+        g_string_append_printf(cases, "%s%s, %s (%s)", count++ ? "; " : "", c->row, c->column,
+                               as_speedup(c->speedup.value));
         least = fmin(least, c->speedup.value);
         most = fmax(most, c->speedup.value);
     }
@@ -65,8 +72,8 @@ static void say_outcome(Finding *finding, Role role, Outcome outcome) {
                                  [SLOWER] = "Slower",
                                  [UNCLEAR] = "Too noisy to tell"};
     if (count > MOST_CASES_TO_NAME || (count && role == CONTEXT))
-        finding_say(finding, "%s: %d case%s (%.2fx to %.2fx).", leads[outcome], count,
-                    count == 1 ? "" : "s", least, most);
+        finding_say(finding, "%s: %d case%s (%s to %s).", leads[outcome], count,
+                    count == 1 ? "" : "s", as_speedup(least), as_speedup(most));
     else if (count)
         finding_say(finding, "%s: %s.", leads[outcome], cases->str);
 }

@@ -30,6 +30,9 @@ void finding_case(Finding *finding, bool supports); // holds if all do, fails if
 void finding_say(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3); // a sentence more
 void finding_correct(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// A speedup as the evidence, the tables and the plots all write it, such as "1.25x". Interned.
+const char *as_speedup(double speedup);
+
 typedef enum { CONTEXT, DECIDES } Role;
 
 // Records a comparison. If either kernel is missing, records nothing and returns UNCLEAR.

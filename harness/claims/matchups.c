@@ -23,13 +23,13 @@ static void add_cell(Table *table, const Finding *finding, const char *row, cons
         const Matchup *c = matchup_at(finding, i);
         if (c->row != row || c->column != column)
             continue;
-        g_autofree char *value = format_figure(c->speedup.value);
+        const char *value = as_speedup(c->speedup.value);
         g_autofree char *low = format_figure(c->speedup.low),
                         *high = format_figure(c->speedup.high);
         if (table->columns->len - 1 > MOST_COLUMNS_WITH_INTERVALS)
-            table_printf(table, "%c %sx", mark_of(c->speedup), value);
+            table_printf(table, "%c %s", mark_of(c->speedup), value);
         else
-            table_printf(table, "%c %sx (%s-%s)", mark_of(c->speedup), value, low, high);
+            table_printf(table, "%c %s (%s-%s)", mark_of(c->speedup), value, low, high);
         return;
     }
     table_text(table, NULL);
@@ -59,7 +59,7 @@ Table *matchups_in_full(const Finding *finding) {
         table_printf(table, "%s, %s", c->row, c->column);
         table_text(table, c->subject->name);
         table_text(table, c->rival->name);
-        table_printf(table, "%.2fx", c->speedup.value);
+        table_text(table, as_speedup(c->speedup.value));
         table_printf(table, "%.2f-%.2f", c->speedup.low, c->speedup.high);
         table_printf(table, "%s%s", outcome_name(outcome_of(c->speedup)),
                      c->decides ? "" : " (context)");
@@ -72,7 +72,8 @@ bool plot_matchups(const Finding *finding, const char *machine, const char *name
     Bars bars = bars_new();
     for (guint i = 0; i < finding->matchups->len; i++) {
         const Matchup *c = matchup_at(finding, i);
-        g_autofree char *note = g_strdup_printf("%.2fx %c", c->speedup.value, mark_of(c->speedup));
+        g_autofree char *note =
+            g_strdup_printf("%s %c", as_speedup(c->speedup.value), mark_of(c->speedup));
         bars_add(&bars, c->column,
                  &(Bar){(int)place_among(columns, c->column), place_among(rows, c->row), c->row,
                         note, c->speedup.value, c->speedup.low, c->speedup.high, c->subject->isa,

@@ -30,12 +30,14 @@ static void count_pair(const Lab *lab, const Kernel *bias, const Kernel *cast, F
         return;
     const double before = instructions_per_weight(&bias_trace),
                  after = instructions_per_weight(&cast_trace);
-    finding_case(finding, before / after >= 1 + SMALLEST_EFFECT);
-    finding_say(finding, "%s %s: %.2f to %.2f.", bias->isa, pb_op_name(bias->op), before, after);
+    const bool supports = before / after >= 1 + SMALLEST_EFFECT;
+    finding_case(finding, supports);
+    finding_say(finding, "%s %s: %.3f to %.3f.", bias->isa, pb_op_name(bias->op), before, after);
     table_printf(finding->details, "%s %s", bias->isa, pb_op_name(bias->op));
     table_printf(finding->details, "%.3f", before);
     table_printf(finding->details, "%.3f", after);
     table_printf(finding->details, "%+.1f%%", 100 * (after / before - 1));
+    table_text(finding->details, supports ? "yes" : "no");
     add_pmu_counts(lab, bias, cast, finding->details);
 
     g_autoptr(GError) unlisted = NULL;
@@ -47,9 +49,12 @@ static void count_pair(const Lab *lab, const Kernel *bias, const Kernel *cast, F
 }
 
 static void test(const Lab *lab, Finding *finding) {
-    finding->details = table_new("instructions a weight,>bias,>cast,>change,>by the PMU");
-    finding_say(finding, "Instructions run for each weight, from bias to cast, sign extensions "
-                         "included, counted by single-stepping.");
+    finding->details = table_new("instructions a weight,>bias,>cast,>change,supports,>by the PMU");
+    finding_say(finding,
+                "Instructions run for each weight, from bias to cast, sign extensions "
+                "included, counted by single-stepping. A case supports the claim if bias needs "
+                "%.0f%% more, or above.",
+                100 * SMALLEST_EFFECT);
     Draft listings;
     draft_begin(&listings);
     g_autoptr(GError) error = NULL;

@@ -1,8 +1,11 @@
 // The rules that turn measurements into verdicts, on samples whose answer is known.
 #include "claims/cast.h"
 #include "claims/claim.h"
+#include "claims/matchups.h"
 #include "claims/trits.h"
 #include "tests/unit.h"
+
+#include <library/cpu.h>
 
 static const Estimate gain = {1.3, 1.2, 1.4}, tie = {1, 0.99, 1.01}, loss = {0.8, 0.7, 0.9},
                       noise = {1.2, 0.9, 1.5}, nearly = {1.04, 1.02, 1.06};
@@ -61,6 +64,17 @@ static const Conditions conditions = {.caches = {32 << 10, 512 << 10, 32 << 20, 
                                       .threads = 1,
                                       .row_weights = DEFAULT_ROW_WEIGHTS};
 
+static void assert_cites_its_table(const char *text, const Finding *finding) {
+    g_autoptr(Table) grid = matchups_grid(finding);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    for (guint i = 0; i < grid->cells->len; i++)
+        g_string_append(shown, json_string_value(grid->cells->pdata[i]) ?: "");
+    g_auto(GStrv) parts = g_regex_split_simple("([0-9.]+x)\\b", text ? text : "", 0, 0);
+    for (guint i = 1; i < g_strv_length(parts); i += 2)
+        if (!strstr(shown->str, parts[i]))
+            fail_msg("%s is in no cell: '%s'", parts[i], text);
+}
+
 static void assert_verdict(const char *id, double (*ns_per_weight)(const Kernel *), Ruling ruling,
                            const char *evidence) {
     Catalog *catalog = catalog_new(pb_get_catalog(), NULL);
@@ -77,6 +91,8 @@ static void assert_verdict(const char *id, double (*ns_per_weight)(const Kernel 
     assert_int_equal(finding->correction != NULL, ruling == FAILS || ruling == DEPENDS);
     if (!strstr(finding->evidence->str, evidence))
         fail_msg("no '%s' in '%s'", evidence, finding->evidence->str);
+    assert_cites_its_table(finding->evidence->str, finding);
+    assert_cites_its_table(finding->correction, finding);
     catalog_free(catalog);
 }
 
@@ -102,6 +118,32 @@ TEST(speed_verdicts_follow_the_samples) {
     assert_verdict("q4-faster-cpu", all_alike, FAILS, "1.00x");
     assert_verdict("q4-faster-cpu", cast_wins_dot, DEPENDS, "Faster: scalar, dot (2.00x)");
     assert_verdict("trit-faster", all_alike, FAILS, "1.00x");
+}
+
+static double only_shifts_vectorise(const Kernel *kernel) {
+    return kernel_fits(kernel, "fixed3/*/!(scalar*)") ? 1 : 27.34;
+}
+
+// The best division is on another instruction set than the best multiply-shift.
+static double both_vectorise(const Kernel *kernel) {
+    return kernel_fits(kernel, "*/scalar*")        ? 40
+           : kernel_fits(kernel, "fixed3/*/auto*") ? 7
+           : kernel_fits(kernel, "base3/*/auto*")  ? 3
+           : kernel_fits(kernel, "fixed3/*")       ? 2
+                                                   : 5;
+}
+
+TEST(division_is_judged_on_every_instruction_set_by_figures_that_are_shown) {
+#ifdef __x86_64__
+    if (!(pb_cpu_features() & PB_AVX2)) {
+        print_message("# this CPU has no SIMD kernel for trits\n");
+        skip();
+    }
+#endif
+    assert_verdict("trit-vectorises", only_shifts_vectorise, HOLDS,
+                   "supports it: multiply-shift gains (27.3x), and division does not gain (1.00x)");
+    assert_verdict("trit-vectorises", both_vectorise, FAILS,
+                   "does not: multiply-shift gains (20.0x), and division gains (8.00x)");
 }
 
 TEST(formats_are_compared_by_their_best_kernels_weight_for_weight) {
@@ -150,6 +192,7 @@ int main(void) {
         cmocka_unit_test(verdicts_follow_the_deciding_cases),
         cmocka_unit_test(a_verdict_that_could_flip_says_so),
         cmocka_unit_test(speed_verdicts_follow_the_samples),
+        cmocka_unit_test(division_is_judged_on_every_instruction_set_by_figures_that_are_shown),
         cmocka_unit_test(formats_are_compared_by_their_best_kernels_weight_for_weight),
         cmocka_unit_test(claims_share_groups_and_each_format_leaves_the_cache),
         cmocka_unit_test(the_experiments_pack_trits_as_the_kernels_do),
