@@ -1,5 +1,6 @@
 # Horizontal bars with intervals, in panels that share their labels and their scale.
-# More arguments: what the bars mean, longest label, longest note, a value to mark (or 0).
+# More arguments: what the bars mean, longest label, longest note, a value to mark (or 0), longest
+# panel title.
 # Columns: panel, line, value, low, high, colour, hollow, label, note, panel title.
 AXIS = ARG5
 LEFT = EDGE + 8 + CHAR * ARG6
@@ -9,7 +10,7 @@ REFERENCE = real(ARG8)
 stats DATA using 1:2 nooutput
 PANELS = int(STATS_max_x) + 1
 LINES = STATS_max_y + 1
-PANEL = max(NOTE + 130, (max(captions_width(AXIS), 640) - LEFT - EDGE) / PANELS)
+PANEL = max(max(NOTE + 130, 10 + CHAR * ARG9), (max(captions_width(AXIS), 640) - LEFT - EDGE) / PANELS)
 TOP = 88
 WIDTH = int(LEFT + PANELS * PANEL + EDGE)
 HEIGHT = int(TOP + 24 * LINES + 42 + FOOT)

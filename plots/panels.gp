@@ -30,7 +30,11 @@ WIDE = PANELS > 1 ? 450 : 620
 HIGH = PERCENT ? 250 : 280
 TOP = 62
 BODY = max(HIGH * ((PANELS + ACROSS - 1) / ACROSS), 50 + 19 * (count(KERNEL) + count(MARK)))
-WIDTH = int(max(captions_width(""), ACROSS * WIDE + KEY + EDGE))
+LONGEST_NOTE = ""
+do for [c = 1:CAPTIONS] {
+    if (Kinds[c] == NOTE && strlen(Texts[c]) > strlen(LONGEST_NOTE)) { LONGEST_NOTE = Texts[c] }
+}
+WIDTH = int(max(captions_width(LONGEST_NOTE), ACROSS * WIDE + KEY + EDGE))
 HEIGHT = int(TOP + BODY + 17 * count(NOTE) + 8 + FOOT)
 
 eval BEGIN

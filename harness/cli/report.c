@@ -1,15 +1,15 @@
 #include "cli/command.h"
 #include "platform/fail.h"
 #include "report/overview.h"
+#include "report/run_report.h"
 #include "report/store.h"
-#include "report/text.h"
 #include "runs/folder.h"
 
-static void report_one(Run *run, const char *path, Style style) {
+static void report_one(Run *run, const char *path, const Options *options) {
     folder_begin(path);
     store_report(run);
     folder_commit(NULL);
-    print_report(run, style, stdout);
+    print_report(run, options->style, options->full, stdout);
 }
 
 static void report_many(const Archive *archive, const char *path, const Options *options) {
@@ -26,7 +26,7 @@ static int report_command(const Options *options) {
     g_autoptr(Archive) archive = archive_read(options->arguments);
     g_autofree char *path = folder_choose(options->dir, "report");
     if (archive->runs == 1)
-        report_one(latest_run(archive->computers->pdata[0])->run, path, options->style);
+        report_one(latest_run(archive->computers->pdata[0])->run, path, options);
     else
         report_many(archive, path, options);
     fflush(stdout);
@@ -40,5 +40,6 @@ COMMAND(.order = 6, .name = "report", .arguments = "RUN...",
                     "one machine give each kernel's history, with the changes marked.\n\n"
                     "Examples:\n"
                     "  packbench report results/*\n"
+                    "  packbench report results/my-run --full\n"
                     "  packbench report zen3-run graviton-run --dir machines -o md",
-        .options = DIR_OPTION, .run = report_command);
+        .options = DIR_OPTION | FULL_OPTION, .run = report_command);

@@ -2,8 +2,8 @@
 #include "measure/measure.h"
 #include "measure/plan.h"
 #include "platform/fail.h"
+#include "report/run_report.h"
 #include "report/store.h"
-#include "report/text.h"
 #include "runs/folder.h"
 #include "runs/summarize.h"
 #include "sources/ggml.h"
@@ -125,7 +125,7 @@ static int run_command(const Options *options) {
         folder_begin(path);
         store_run(run, samples);
         folder_commit(run->facts);
-        print_report(run, options->style, stdout);
+        print_report(run, options->style, options->full, stdout);
         fflush(stdout);
         fprintf(stderr, "Tables and plots are in %s\n", path);
     }
@@ -141,5 +141,5 @@ COMMAND(.order = 1, .name = "run", .arguments = "[PATTERN...]",
                     "  packbench run --kernel tq1_0/dot=mine.c:my_dot\n"
                     "  packbench run '*/gemv' --size dram --threads 2 -o md",
         .options = KERNEL_OPTIONS | MODEL_OPTION | SEED_OPTION | CPU_OPTION | DIR_OPTION |
-                   TIMING_OPTIONS,
+                   TIMING_OPTIONS | FULL_OPTION,
         .run = run_command);

@@ -16,6 +16,7 @@ void bars_add(Bars *bars, const char *panel_title, const Bar *bar) {
     plot_cell(plot, "%s", panel_title);
     plot_end_line(plot);
     bars->label_length = MAX(bars->label_length, (int)strlen(bar->label));
+    bars->title_length = MAX(bars->title_length, (int)strlen(panel_title));
     bars->note_length = MAX(bars->note_length, (int)strlen(bar->note));
 }
 
@@ -28,5 +29,6 @@ bool bars_finish(Bars *bars, const Captions *captions, const char *name, GError 
     plot_argument(plot, "%d", bars->label_length);
     plot_argument(plot, "%d", bars->note_length);
     plot_argument(plot, "%g", captions->reference);
+    plot_argument(plot, "%d", bars->title_length);
     return plot_finish(plot, BARS_SCRIPT, name, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Plot plot;
-    int label_length, note_length;
+    int label_length, note_length, title_length;
 } Bars;
 
 Bars bars_new(void);

@@ -3,7 +3,7 @@
 #include "report/figures.h"
 #include "report/gnuplot.h"
 #include "report/text.h"
-#include "report/winners.h"
+#include "report/wins.h"
 #include "runs/statistics.h"
 
 // As plots/columns.gp numbers them.
@@ -123,15 +123,6 @@ static char *ticks_of(const GArray *groups) {
     return g_string_free(ticks, false);
 }
 
-static char *caveats_of(const GArray *groups) {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row));
-    for (guint g = 0; g < groups->len; g++) {
-        const Rows group = g_array_index(groups, Rows, g);
-        g_array_append_vals(rows, group.begin, (guint)(group.end - group.begin));
-    }
-    return caveats_in(run_rows(&(Run){.rows = rows}));
-}
-
 static char *name_of_plot(const Row *like) {
     return figure_name("columns", like->size, NULL);
 }
@@ -148,7 +139,7 @@ static bool plot_batches(const Run *run, const Row *like, GError **error) {
         add_format(&drawing, groups, formats->pdata[f], f, GGML_LINE);
     }
     g_autofree char *threads = g_strdup_printf(", %" G_GINT64_FORMAT " threads", like->threads);
-    g_autofree char *machine = describe_machine(run), *caveats = caveats_of(groups);
+    g_autofree char *machine = describe_machine(run), *caveats = caveats_in_groups(groups);
     g_autofree char *ticks = ticks_of(groups), *name = name_of_plot(like);
     Plot *plot = &drawing.plot;
     plot_argument(plot, "%s, %s%s: each format at its fastest, by batch size", like->op, like->size,

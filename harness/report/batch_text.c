@@ -1,7 +1,7 @@
 #include "report/batch_text.h"
 
 #include "report/text.h"
-#include "report/winners.h"
+#include "report/wins.h"
 
 // More batches than this go on in another table.
 enum { ACROSS_A_TERMINAL = 3, ACROSS_A_DOCUMENT = 4 };
@@ -73,11 +73,12 @@ static void print_some(Rows size, Rows batches, Style style, FILE *out) {
 }
 
 // A line each in the terminal, and one paragraph in a document.
-static void print_wins(Rows size, Style style, FILE *out) {
+static void print_wins(const Run *run, Rows size, Style style, FILE *out) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (Rows group; take_group(&size, &group);) {
-        g_autofree char *win = describe_win(group);
-        g_string_append_printf(text, "%s%s.", text->len ? " " : "", win);
+        const Win win = win_in(run, group);
+        g_autofree char *outcome = describe_win(&win);
+        g_string_append_printf(text, "%s%s.", text->len ? " " : "", outcome);
         if (style == AS_TEXT || size.begin == size.end) {
             print_paragraph(text->str, style, out);
             g_string_truncate(text, 0);
@@ -101,7 +102,7 @@ static void print_baseline_changes(Rows size, Style style, FILE *out) {
     }
 }
 
-void print_batches(Rows size, Style style, FILE *out) {
+void print_batches(const Run *run, Rows size, Style style, FILE *out) {
     g_autofree char *extent = describe_extent(size.begin);
     g_autofree char *title = g_strdup_printf("%s %s, %s (%s)", size.begin->family, size.begin->op,
                                              size.begin->size, extent);
@@ -113,7 +114,7 @@ void print_batches(Rows size, Style style, FILE *out) {
             take_group(&rest, &group);
         print_some(size, (Rows){first, rest.begin}, style, out);
     }
-    print_wins(size, style, out);
+    print_wins(run, size, style, out);
     print_baseline_changes(size, style, out);
 }
 

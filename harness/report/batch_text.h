@@ -4,5 +4,5 @@
 #include "report/document.h"
 #include "runs/run.h"
 
-void print_batches(Rows size, Style style, FILE *out);
+void print_batches(const Run *run, Rows size, Style style, FILE *out);
 void print_batch_repacks(Rows size, Style style, FILE *out); // how fast they are, in one sentence

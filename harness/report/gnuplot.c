@@ -10,6 +10,7 @@
 EMBED(style_script, "plots/style.gp");
 EMBED(bars_script, "plots/bars.gp");
 EMBED(columns_script, "plots/columns.gp");
+EMBED(formats_script, "plots/formats.gp");
 EMBED(lines_script, "plots/lines.gp");
 EMBED(panels_script, "plots/panels.gp");
 
@@ -103,6 +104,7 @@ static char *run_gnuplot(const char *script, const char *data, char **arguments,
 bool plot_finish(Plot *plot, Script script, const char *name, GError **error) {
     const char *const scripts[] = {[BARS_SCRIPT] = bars_script,
                                    [COLUMNS_SCRIPT] = columns_script,
+                                   [FORMATS_SCRIPT] = formats_script,
                                    [LINES_SCRIPT] = lines_script,
                                    [PANELS_SCRIPT] = panels_script};
     g_autofree char *text = g_strconcat(style_script, scripts[script], NULL);

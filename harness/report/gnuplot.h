@@ -14,7 +14,7 @@ void plot_cell(Plot *plot, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void plot_end_line(Plot *plot);
 void plot_argument(Plot *plot, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-typedef enum { BARS_SCRIPT, COLUMNS_SCRIPT, LINES_SCRIPT, PANELS_SCRIPT } Script;
+typedef enum { BARS_SCRIPT, COLUMNS_SCRIPT, FORMATS_SCRIPT, LINES_SCRIPT, PANELS_SCRIPT } Script;
 
 // Frees the plot, and adds it to the open folder unless it is empty. If gnuplot fails, adds nothing
 // and says why.

@@ -4,6 +4,7 @@
 #include "report/bars.h"
 #include "report/batch_plots.h"
 #include "report/figures.h"
+#include "report/formats_plot.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -44,37 +45,6 @@ static void add_rate(Bars *bars, const char *panel_title, Bar bar, const Row *ro
     bars_add(bars, panel_title, &bar);
 }
 
-// Batches may have different baselines, so their bars are rates. If there are many, a few of the
-// largest size stand for them all.
-static bool plot_batch_ranking(Rows work, const char *machine, GError **error) {
-    const Rows shown = count_groups(work) > MOST_BATCH_PANELS ? last_size(work) : work;
-    const guint count = count_groups(shown), panels = MIN(count, MOST_BATCH_PANELS);
-    g_autoptr(GPtrArray) kernels = distinct_kernels(shown);
-    Bars bars = bars_new();
-    Rows rest = shown, group;
-    for (guint index = 0, panel = 0; take_group(&rest, &group); index++) {
-        if (index * (panels - 1) < panel * (count - 1))
-            continue;
-        g_autofree char *panel_title = title_of_size(group.begin);
-        for (guint line = 0; line < kernels->len; line++) {
-            const Row *row = find_row(group, ((const Row *)kernels->pdata[line])->kernel);
-            if (!row)
-                continue;
-            g_autofree char *label = short_name(work, row),
-                            *rate = format_figure(row->gweights_per_s);
-            g_autofree char *share = g_strdup_printf(" (%.0f%%)", 100 * row->ceiling_share);
-            g_autofree char *note = g_strconcat(rate, row->ceiling ? share : NULL, NULL);
-            add_rate(&bars, panel_title,
-                     (Bar){.panel = (int)panel, .line = line, .label = label, .note = note}, row);
-        }
-        panel++;
-    }
-    g_autofree char *title = title_of_work(work.begin, unit_of(work.begin));
-    g_autofree char *name = figure_name("ranking", work.begin->family, work.begin->op);
-    g_autofree char *caveats = caveats_in(shown);
-    return bars_finish(&bars, &(Captions){title, machine, RANKING_KEY, caveats, 0}, name, error);
-}
-
 // In the order of the first size that timed the most of them: a small size may hold no tile.
 static GPtrArray *kernels_by_rank(Rows work) {
     Rows fullest = {0};
@@ -88,31 +58,50 @@ static GPtrArray *kernels_by_rank(Rows work) {
     return kernels;
 }
 
+static void add_ranked(Bars *bars, const char *panel_title, Bar bar, const Row *row, bool as_rate) {
+    g_autofree char *figure = format_figure(as_rate ? row->gweights_per_s : row->speedup);
+    g_autofree char *share = g_strdup_printf(" (%.0f%%)", 100 * row->ceiling_share);
+    g_autofree char *note =
+        g_strconcat(figure, as_rate ? "" : "x", row->ceiling ? share : NULL, NULL);
+    bar.note = note;
+    if (as_rate)
+        add_rate(bars, panel_title, bar, row);
+    else
+        bars_add(bars, panel_title,
+                 &(Bar){bar.panel, bar.line, bar.label, note, row->speedup, row->speedup_lo,
+                        row->speedup_hi, row->isa, false});
+}
+
+// Batches may have different baselines, and a speedup over scalar code says little, so those bars
+// are rates. If there are many batches, a few of the largest size stand for them all.
 static bool plot_ranking(Rows work, const char *machine, GError **error) {
-    if (row_is_batch(work.begin))
-        return plot_batch_ranking(work, machine, error);
-    g_autoptr(GPtrArray) kernels = kernels_by_rank(work);
+    const bool is_batch = row_is_batch(work.begin);
+    const Row *baseline = find_row(work, work.begin->baseline);
+    const bool as_rates = is_batch || row_is_scalar(baseline);
+    const Rows shown = is_batch && count_groups(work) > MOST_BATCH_PANELS ? last_size(work) : work;
+    const guint count = count_groups(shown);
+    const guint panels = is_batch ? MIN(count, MOST_BATCH_PANELS) : count;
+    g_autoptr(GPtrArray) kernels = kernels_by_rank(shown);
     Bars bars = bars_new();
-    Rows rest = work, group;
-    for (int panel = 0; take_group(&rest, &group); panel++) {
+    Rows rest = shown, group;
+    for (guint index = 0, panel = 0; take_group(&rest, &group); index++) {
+        if (index * (panels - 1) < panel * (count - 1))
+            continue;
         g_autofree char *panel_title = title_of_size(group.begin);
         for (guint line = 0; line < kernels->len; line++) {
             const Row *row = find_row(group, ((const Row *)kernels->pdata[line])->kernel);
-            if (!row)
-                continue;
-            g_autofree char *label = short_name(work, row), *speedup = format_figure(row->speedup);
-            g_autofree char *share = g_strdup_printf(" (%.0f%%)", 100 * row->ceiling_share);
-            g_autofree char *note = g_strconcat(speedup, "x", row->ceiling ? share : NULL, NULL);
-            bars_add(&bars, panel_title,
-                     &(Bar){panel, line, label, note, row->speedup, row->speedup_lo,
-                            row->speedup_hi, row->isa, false});
+            g_autofree char *label = row ? short_name(work, row) : NULL;
+            if (row)
+                add_ranked(&bars, panel_title,
+                           (Bar){.panel = (int)panel, .line = line, .label = label}, row, as_rates);
         }
+        panel++;
     }
-    g_autofree char *baseline = short_name(work, find_row(work, work.begin->baseline));
-    g_autofree char *subject = g_strconcat("speedup over ", baseline, NULL);
-    g_autofree char *title = title_of_work(work.begin, subject);
+    g_autofree char *rival = short_name(work, baseline);
+    g_autofree char *speedup = g_strconcat("speedup over ", rival, NULL);
+    g_autofree char *title = title_of_work(work.begin, as_rates ? unit_of(work.begin) : speedup);
     g_autofree char *name = figure_name("ranking", work.begin->family, work.begin->op);
-    g_autofree char *caveats = caveats_in(work);
+    g_autofree char *caveats = caveats_in(shown);
     return bars_finish(&bars, &(Captions){title, machine, RANKING_KEY, caveats, 0}, name, error);
 }
 
@@ -144,7 +133,7 @@ static bool plot_sizes(const Run *run, Rows all, const char *machine, GError **e
     const Rows work = run_rows(&(Run){.rows = rows});
     if (work.begin->bytes == work.end[-1].bytes)
         return true;
-    g_autoptr(GPtrArray) kernels = distinct_kernels(work);
+    g_autoptr(GPtrArray) kernels = kernels_by_rank(work);
     Plot plot = plot_new();
     Rows group;
     guint series = 0;
@@ -266,5 +255,5 @@ bool add_plots(const Run *run, GError **error) {
     for (rest = run_rows(run); take_family(&rest, &taken);)
         if (!plot_versus(taken, machine, error))
             return false;
-    return add_batch_plots(run, error);
+    return add_formats_plot(run, error) && add_batch_plots(run, error);
 }

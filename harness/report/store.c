@@ -2,6 +2,7 @@
 
 #include "report/figures.h"
 #include "report/plots.h"
+#include "report/run_report.h"
 #include "report/text.h"
 #include "runs/folder.h"
 
@@ -32,7 +33,7 @@ void note_missing_plots(Run *run, const GError *error) {
 }
 
 static void print_run(const void *run, Style style, FILE *out) {
-    print_report(run, style, out);
+    print_report(run, style, true, out);
 }
 
 void store_report(Run *run) {

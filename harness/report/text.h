@@ -1,14 +1,10 @@
-// A run for people to read, in the terminal, as Markdown or as a page.
+// The names, figures and cells that all reports share.
 #pragma once
 
 #include "report/document.h"
 #include "runs/run.h"
 
 #include <math.h>
-
-// The terminal shows the winners last, where the eye is; a document shows them first. CSV and
-// JSON are the summary.
-void print_report(const Run *run, Style style, FILE *out);
 
 // A paragraph for each item of the list `key` in run.json.
 void print_facts(const Run *run, const char *key, const char *prefix, Style style, FILE *out);
@@ -34,6 +30,10 @@ GDateTime *date_of(const Run *run);
 void add_figure(Table *table, double value, const char *unit);
 #define add_measured(table, format, value)                                                         \
     (isnan(value) ? table_text(table, NULL) : table_printf(table, format, value))
+
+guint count_works(const Run *run);
+bool has_several_formats(Rows rows);
+char *caveats_in_groups(const GArray *groups); // of Rows, which may be empty; or NULL
 
 GPtrArray *distinct_kernels(Rows rows); // a Row of each, in order of first appearance
 

@@ -1,15 +1,13 @@
-// Who won each group of a run, and what it beat.
+// The answer that a run's report leads with, and who won each work.
 #pragma once
 
 #include "report/document.h"
 #include "runs/run.h"
 
-// The fastest of ggml's kernels, or of the others; NULL if there is none. `format` may be NULL.
-const Row *fastest_of(Rows group, const char *format, bool of_ggml);
+// How the kernels of --kernel did. Returns false, and prints nothing, if there were none.
+bool print_users_answer(const Run *run, Style style, FILE *out);
 
-// What a winner is set against: in a batch the fastest of ggml's variants, and else the baseline.
-const Row *rival_in(Rows group);
-
-char *describe_win(Rows group);
+// Which format is fastest, or else the wins of a few works. With many, it may print nothing.
 void print_headline(const Run *run, Style style, FILE *out);
-void print_winners(const Run *run, Style style, FILE *out);
+
+void print_winners(const Run *run, Style style, FILE *out); // of the works that take no batch

@@ -91,11 +91,12 @@ texts() {
     reported a -o md
     holds "$output" "avx512_repack is 3.00x as fast as ggml in l2, 1 column."
     holds "$output" "avx512_repack is 2.00x as fast as ggml_repack in l2, 8 columns."
-    holds "$output" "| q2_0 | 512 | avx512_repack | 200 | 2.00x | ggml_repack |"
-    holds "$output" "the median winner is 2.00x as fast"
+    holds "$output" "| q2_0 | 1 | avx512_repack | 60.0 | 3.00x | ggml | | | 512 | avx512_repack | 100 | 2.00x | ggml_repack |"
+    holds "$output" "The fastest format is tq2_0 for 1 token (90.0 Gw/s), and tq2_0 for 512 tokens (150 Gw/s)."
+    holds "$output" "The best kernels are 2.00x to 3.00x as fast as ggml's fastest path."
     invent b 01 'variant == "ggml_repack" { rate = columns == 1 ? 60 * (format == "q2_0" ? 1 : 1.5) : 300 }'
     reported b -o md
-    holds "$output" "No kernel beats its baseline. For a batch, the fastest of ggml's variants counts"
+    holds "$output" "The best kernels are 0.33x to 1.00x as fast as ggml's fastest path."
     holds "$output" "nothing beats ggml_repack in l2, 8 columns"
     holds "$output" "avx512_repack ties with ggml_repack in l2, 1 column"
 }
@@ -103,7 +104,7 @@ texts() {
 @test "a baseline that changes with the batch is named" {
     invent a 01 "$no_ggml"
     reported a --dir out
-    holds "$output" "avx512_repack is 50.0x as fast as scalar_plain in l2, 8 columns."
+    holds "$output" "avx512_repack is 2.50x as fast as avx2_lanes in l2, 8 columns."
     holds "$output" "avx512_repack is 2.50x as fast as avx2_lanes in l2, 512 columns."
     holds "$output" "From 512 columns the baseline is avx2_lanes, and not scalar_plain: scalar kernels are left out"
     lacks "$(texts out/ranking-q2_0-matmul.svg)" "speedup over"
@@ -122,7 +123,7 @@ texts() {
 @test "other plots keep batches apart, and stay few" {
     SIZES='l2 dram' BATCHES='2 4 8 16 64 512' invent a 01
     reported a --dir out
-    [[ $(cd out && echo *.svg) == "$(echo columns-{dram,l2}.svg {ranking,sizes}-{q2_0,tq2_0}-matmul.svg)" ]]
+    [[ $(cd out && echo *.svg) == "$(echo columns-{dram,l2}.svg formats.svg {ranking,sizes}-{q2_0,tq2_0}-matmul.svg)" ]]
     holds "$(texts out/sizes-q2_0-matmul.svg)" "by working set, 2 columns"
     [[ -z $(texts out/sizes-q2_0-matmul.svg | grep -x 'avx.*' | sort | uniq -d) ]]
     [[ $(texts out/ranking-q2_0-matmul.svg | sed -n 's/^DRAM, \(.*\) columns/\1/p' | xargs) == "2 8 64 512" ]]

@@ -67,7 +67,7 @@ assert_self_contained() {
     derive a 01
     reported a --dir out
     assert_self_contained out/report.html
-    holds "$(sed '/<table/q' out/report.html)" "q4 gemv: q4_0 avx2_repack is"
+    holds "$(sed '/<table/q' out/report.html)" "q4 dot: q4_0 avx2_bias is"
 }
 
 @test "several machines show where the winner changes" {

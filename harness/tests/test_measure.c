@@ -1,7 +1,7 @@
 // Sizes, the layout of a group's work, and the arithmetic of counters.
 #include "tests/unit.h"
 
-#include "measure/group.h"
+#include "measure/plan.h"
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
@@ -112,6 +112,30 @@ TEST(no_cycles_at_all_are_missing_not_zero) {
         isnan(counted_between(CYCLES, &(CounterReading){0, 10, 10}, &(CounterReading){0, 20, 20})));
 }
 
+TEST(a_survey_streams_only_gemv_from_memory) {
+    Catalog *catalog = catalog_new(pb_get_catalog(), NULL);
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    const char *const names[] = {"tq2_0/dot/scalar_shift", "tq2_0/gemv/scalar_shift",
+                                 "tq2_0/matmul/scalar_shift"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        g_ptr_array_add(kernels, (void *)(uintptr_t)catalog_find(catalog, names[i]));
+    const Conditions survey = {.caches = caches,
+                               .threads = 1,
+                               .columns = (const int64_t[]){1, 0},
+                               .has_usual_sizes = true,
+                               .is_survey = true,
+                               .row_weights = DEFAULT_ROW_WEIGHTS};
+    g_autoptr(GArray) sizes = sizes_parse(NULL, &caches);
+    g_autoptr(GPtrArray) groups = plan_groups(kernels, sizes, NULL, &survey, NULL);
+    g_autoptr(GString) planned = g_string_new(NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = groups->pdata[i];
+        g_string_append_printf(planned, "%s %s; ", pb_op_name(group->like->op), group->size.label);
+    }
+    assert_string_equal(planned->str, "dot l1; dot l2; gemv l2; gemv dram; matmul 1024x4096; ");
+    catalog_free(catalog);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_take_binary_units_in_any_case),
@@ -120,6 +144,7 @@ int main(void) {
         cmocka_unit_test(the_default_sizes_leave_out_a_missing_l3),
         cmocka_unit_test(a_size_counts_every_buffer),
         cmocka_unit_test(a_shape_is_timed_as_given),
+        cmocka_unit_test(a_survey_streams_only_gemv_from_memory),
         cmocka_unit_test(a_multiplexed_count_is_scaled_by_its_own_interval),
         cmocka_unit_test(no_cycles_at_all_are_missing_not_zero),
         cmocka_unit_test(an_event_that_never_ran_is_missing_not_zero),
