@@ -4,6 +4,7 @@
 # make compare BASE=REF   times this tree's kernels against those of a git commit
 # make extract KERNEL=FORMAT/OP/VARIANT   writes that kernel as one C file that stands alone
 # make cuda     also builds the CUDA kernels, with nvcc
+# make llama LLAMA=SOURCE   builds the module that speeds up that llama.cpp
 # make test     runs every test
 # make install  copies the program, library, header, man page and completion under $DESTDIR$PREFIX
 #               (PREFIX is /usr/local by default); make uninstall removes them
@@ -75,7 +76,7 @@ $(BUILD)/flags: FORCE
 
 include kernels/kernels.mk
 include harness/harness.mk
--include kernels/cuda.mk
+-include kernels/cuda.mk kernels/llama.mk
 
 -include $(shell find $(BUILD)/kernels $(BUILD)/harness -name '*.d' 2>/dev/null)
 # An object's source may have moved since those lists were written.

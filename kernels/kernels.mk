@@ -21,7 +21,7 @@ name_of = $(basename $(notdir $(1)))
 isa_of = $(firstword $(subst _, ,$(call name_of,$(1))))
 isa_flags = $(FLAGS_$(1)) -DPB_ISA=$(1) -DPB_ISA_$(1)=1
 
-KERNEL_SOURCES := $(filter-out kernels/cuda/% kernels/library/% %/format.c,$(wildcard kernels/*/*.c))
+KERNEL_SOURCES := $(filter-out kernels/cuda/% kernels/library/% kernels/llama/% %/format.c,$(wildcard kernels/*/*.c))
 $(foreach line,$(shell grep -H '^PB_ALSO_BUILD_FOR' $(KERNEL_SOURCES) | sed -E 's/:.*\((.*)\).*/:=\1/;s/[ ,]+/~/g'),\
   $(eval ALSO_$(subst ~, ,$(line))))
 

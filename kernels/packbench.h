@@ -36,6 +36,10 @@ const packbench_kernel *packbench_find(const char *name);
 // The fastest that is known for an op: "pack", "unpack", "quantize", "dequant", "dot", "gemv" or
 // "matmul". It is never a gemv that needs a repack.
 const packbench_kernel *packbench_preferred(const char *format, const char *op);
+// The same, as if this CPU had no more than one ISA needs. An ISA starts each variant's name, as in
+// "avx2".
+const packbench_kernel *packbench_preferred_within(const char *format, const char *op,
+                                                   const char *isa);
 // The fastest known gemv for a caller of packbench_repack and packbench_gemv_repacked.
 const packbench_kernel *packbench_preferred_repacked(const char *format);
 // Such as "avx2_mulshift"; NULL for NULL.

@@ -25,7 +25,7 @@ fi
 if [[ $target == ci ]]; then
     # libclang-rt-dev, like clang, stands for the distribution's default version.
     packages+=(clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck qemu-system-arm cpio)
-    packages+=(parallel openssh-client openssh-server)
+    packages+=(parallel openssh-client openssh-server cmake python3-pip)
     [[ $(uname -m) != x86_64 ]] || packages+=(g++-aarch64-linux-gnu bochs bochs-term bochsbios vgabios lz4)
 fi
 

@@ -30,6 +30,17 @@ jobs:
           persist-credentials: false
       - run: make test
 
+  llama:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: scripts/deps.sh test
+      - run: scripts/install-llama.sh
+      - run: scripts/test.sh llama
+
   # A job of its own, so that nothing else runs on the machine while it times.
   gate:
     if: github.event_name == 'pull_request'

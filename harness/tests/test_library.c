@@ -126,6 +126,19 @@ TEST(a_kernel_is_found_by_its_whole_name_if_it_runs_here) {
     assert_null(packbench_preferred_repacked("q9_0"));
 }
 
+TEST(a_preference_can_be_held_to_one_isa) {
+    const pb_features avx2 = PB_AVX2 | PB_FMA | PB_F16C;
+    const char *variant = packbench_variant(packbench_preferred_within("q4_0", "matmul", "avx2"));
+    if (avx2 & ~pb_cpu_features())
+        assert_null(variant);
+    else
+        assert_true(g_str_has_prefix(variant, "avx2_"));
+    variant = packbench_variant(packbench_preferred_within("q4_0", "matmul", "scalar"));
+    assert_true(g_str_has_prefix(variant, "scalar_"));
+    assert_null(packbench_preferred_within("q4_0", "matmul", "avx"));
+    assert_null(packbench_preferred_within("q4_0", "matmul", NULL));
+}
+
 TEST(a_format_gives_its_sizes_and_its_activations) {
     assert_int_equal(packbench_block_weights("tq1_0"), 256);
     assert_int_equal(packbench_bytes("q4_0", 64), 36);
@@ -291,6 +304,7 @@ int main(void) {
         cmocka_unit_test(each_cpu_gets_its_own_kernels),
         cmocka_unit_test(no_set_of_features_gets_a_kernel_that_needs_more_or_an_unasked_repack),
         cmocka_unit_test(a_kernel_is_found_by_its_whole_name_if_it_runs_here),
+        cmocka_unit_test(a_preference_can_be_held_to_one_isa),
         cmocka_unit_test(a_format_gives_its_sizes_and_its_activations),
         cmocka_unit_test(trits_and_floats_survive_a_round_trip),
         cmocka_unit_test(every_gemv_is_right_after_a_repack_and_right_or_refused_without),

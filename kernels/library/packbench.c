@@ -1,6 +1,7 @@
 // The public interface, over the catalog. A packbench_kernel is a pb_kernel, whose layout it hides.
 #include "packbench.h"
 
+#include "library/cpu.h"
 #include "library/preference.h"
 
 #include <string.h>
@@ -59,10 +60,26 @@ const packbench_kernel *packbench_find(const char *name) {
     return NULL;
 }
 
-const packbench_kernel *packbench_preferred(const char *format, const char *op) {
+static const packbench_kernel *preferred_with(const char *format, const char *op,
+                                              pb_features features) {
     for (pb_op known = 0; op && known < PB_OP_COUNT; known++)
         if (strcmp(op, pb_op_name(known)) == 0)
-            return hidden(pb_preferred(format_named(format), known, pb_cpu_features(), false));
+            return hidden(pb_preferred(format_named(format), known, features, false));
+    return NULL;
+}
+
+const packbench_kernel *packbench_preferred(const char *format, const char *op) {
+    return preferred_with(format, op, pb_cpu_features());
+}
+
+const packbench_kernel *packbench_preferred_within(const char *format, const char *op,
+                                                   const char *isa) {
+    const pb_catalog *catalog = pb_get_catalog();
+    for (const pb_kernel *const *entry = catalog->kernels; entry < catalog->kernels_end; entry++) {
+        const pb_features needs = (*entry)->needs;
+        if (isa && strcmp(pb_isa_of(*entry)->name, isa) == 0)
+            return needs & ~pb_cpu_features() ? NULL : preferred_with(format, op, needs);
+    }
     return NULL;
 }
 
