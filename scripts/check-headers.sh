@@ -4,7 +4,8 @@
 #   - every header under kernels/ and harness/ compiles alone, with the flags of its ISA;
 #   - a format's folder includes nothing of another format's but its block.h;
 #   - a CPU kernel includes at most two files, besides block.h files, common/ and what that includes.
-# Needs `deps.sh ci` on x86-64. CUDA headers are left out if there is no nvcc.
+# Needs `deps.sh ci` on x86-64. CUDA headers are left out if there is no nvcc, and those of the
+# llama.cpp module unless LLAMA names its source.
 set -euo pipefail
 shopt -s globstar nullglob
 cd "$(dirname "$0")/.."
@@ -27,6 +28,7 @@ ask_make() {
 {
     common_flags=$(ask_make '-Werror -std=gnu11 -D_GNU_SOURCE -Ikernels $(C_WARNINGS)')
     harness_flags=$(ask_make '-Iharness -fopenmp $(PACKAGE_FLAGS)')
+    llama_flags=$(ask_make '$(LLAMA_HEADERS)')
     kernel_sources=$(ask_make '$(KERNEL_SOURCES)')
     declare -A compiler_for
     for isa in $(ask_make '$(ALL_ISAS)'); do
@@ -44,6 +46,10 @@ commands_for() {
         ! command -v nvcc >/dev/null ||
             echo "$1 nvcc -Werror=all-warnings -Ikernels -arch=sm_75 -x cu -cuda -o $scratch/${1//\//-}.ii"
         return
+        ;;
+    kernels/llama/*)
+        [[ ${LLAMA-} ]] || return 0
+        flags+=" $llama_flags"
         ;;
     kernels/common/lanes.h | kernels/*/lanes_*.h) isas="avx2 avx2vnni avx512bw avx512" ;;
     harness/tests/fixtures/stand_in/*) flags+=" -Iharness/tests/fixtures/stand_in" ;;

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: lint.sh
+# Usage: [LLAMA=SOURCE] lint.sh
 # Runs clang-format, shellcheck, ruff, mypy, check-headers.sh and clang-tidy. Needs `deps.sh ci` on
-# x86-64, and ruff and mypy, which .ci/run installs.
+# x86-64, and ruff and mypy, which .ci/run installs. Code that includes llama.cpp's headers is
+# compiled only if LLAMA is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=build/lint
@@ -20,11 +21,18 @@ commands() {
 }
 
 make BUILD=$build $build/commit.h
-mapfile -t test_objects < <(git ls-files 'harness/tests/*.c' 'harness/examples/*.c' |
+sources=('harness/tests/*.c' 'harness/examples/*.c')
+if [[ ${LLAMA-} ]]; then
+    sources+=('kernels/llama/*.c')
+else
+    sources+=(':!harness/tests/llama')
+    echo "Not compiling the llama.cpp module or its tests: LLAMA is not set."
+fi
+mapfile -t other_objects < <(git ls-files "${sources[@]}" |
     sed "s|\(.*\)\.c\$|$build/\1.o|")
 
 # A file that is built several times is checked once.
 {
-    commands x86_64-linux-gnu all "${test_objects[@]}"
+    commands x86_64-linux-gnu all "${other_objects[@]}"
     commands aarch64-linux-gnu all | grep -E '^\S*/neon'
 } | awk '!seen[$1]++' | xargs -L1 -P"$(nproc)" clang-tidy --quiet

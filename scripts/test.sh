@@ -6,6 +6,8 @@
 #   emulated    other Arm and x86 CPUs, under qemu-user
 #   installed   make dist, install and uninstall, and a program built on the result
 #   extracted   make extract, and every CPU kernel extracted, compiled and verified
+#   llama       a real llama.cpp: the source in LLAMA and its build in LLAMA_BUILD, as for
+#               `make llama`, or else the one from install-llama.sh
 #   lab         lab.sh, against an sshd on loopback; needs `deps.sh ci`
 #   guests      AVX-512 in Bochs and counters in an Arm guest; needs `deps.sh ci`, and is slow
 set -euo pipefail
@@ -82,6 +84,17 @@ extracted() {
     in_folder extract
 }
 
+llama() {
+    if [[ ! ${LLAMA-} ]]; then
+        local LLAMA=build/tools/llama/source LLAMA_BUILD=build/tools/llama/lib
+    fi
+    if [[ ! -d $LLAMA ]]; then
+        echo "${0##*/}: there is no $LLAMA. Run scripts/install-llama.sh, or set LLAMA." >&2
+        exit 2
+    fi
+    LLAMA_BUILD=$(realpath "${LLAMA_BUILD:-$LLAMA/build}") LLAMA=$(realpath "$LLAMA") in_folder llama
+}
+
 lab() {
     in_folder lab
 }
@@ -92,8 +105,8 @@ guests() {
 
 (($#)) || set -- native sanitized emulated installed extracted
 for suite; do
-    if [[ ! $suite =~ ^(native|sanitized|emulated|installed|extracted|lab|guests)$ ]]; then
-        echo "usage: ${0##*/} [native|sanitized|emulated|installed|extracted|lab|guests]..." >&2
+    if [[ ! $suite =~ ^(native|sanitized|emulated|installed|extracted|llama|lab|guests)$ ]]; then
+        echo "usage: ${0##*/} [native|sanitized|emulated|installed|extracted|llama|lab|guests]..." >&2
         exit 2
     fi
 done
