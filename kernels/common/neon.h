@@ -54,18 +54,28 @@ PB_INLINE float32x4_t floats_from_halves(uint16x4_t halves) {
     return vcvt_f32_f16(vreinterpret_f16_u16(halves));
 }
 
-// y[0..15] = values x scale. A lookup puts each byte at the top of a word, which extends its sign
-// for nothing and multiplies it by 2^24; the scale undoes that exactly.
+// Four of the values, from `first` on. A lookup puts each at the top of a word, which extends its
+// sign for nothing; the conversion takes the other 24 bits as a fraction.
 #define TOP_OF_WORD(i) ((i) % 4 == 3 ? (i) / 4 : 0xff)
-PB_INLINE void store_scaled(float *y, int8x16_t values, float scale) {
+PB_INLINE float32x4_t four_floats(int8x16_t values, int first) {
     static const uint8_t top_of_word[64] = {PB_TABLE_64(TOP_OF_WORD, 0)};
-    PB_UNROLL
-    for (int i = 0; i < 16; i += 4) {
-        const int32x4_t words = (int32x4_t)vqtbl1q_s8(values, vld1q_u8(top_of_word + 4 * i));
-        vst1q_f32(y + i, vcvtq_f32_s32(words) * (scale * 0x1p-24f));
-    }
+    return vcvtq_n_f32_s32((int32x4_t)vqtbl1q_s8(values, vld1q_u8(top_of_word + 4 * first)), 24);
 }
 #undef TOP_OF_WORD
+
+// y[0..15] = values x scale.
+PB_INLINE void store_scaled(float *y, int8x16_t values, float scale) {
+    PB_UNROLL
+    for (int i = 0; i < 16; i += 4)
+        vst1q_f32(y + i, four_floats(values, i) * scale);
+}
+
+// The 32 values that 16 bytes index in a table: those of the low nibbles, then of the high ones.
+PB_INLINE int8x16x2_t look_up_nibbles(const int8_t table[16], const uint8_t bytes[16]) {
+    const int8x16_t values = vld1q_s8(table);
+    const uint8x16_t indices = vld1q_u8(bytes);
+    return (int8x16x2_t){{vqtbl1q_s8(values, indices & 0x0f), vqtbl1q_s8(values, indices >> 4)}};
+}
 
 // The four floats that a 2-bit code can stand for, (code - 1) d, fill exactly one register.
 PB_INLINE uint8x16_t ternary_palette(uint16_t d) {
@@ -96,6 +106,10 @@ PB_INLINE small_sums add_products(small_sums sums, int8x16_t a, int8x16_t b) {
 
 PB_INLINE int32x4_t widened(small_sums sums) {
     return sums;
+}
+
+PB_INLINE small_sums products(int8x16_t a, int8x16_t b) {
+    return add_products(vdupq_n_s32(0), a, b);
 }
 
 // Adds the dot product of 32 weights, none of a magnitude above `largest`, and 32 activations.

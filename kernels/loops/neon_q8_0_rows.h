@@ -14,20 +14,30 @@ typedef struct {
     int sum_factor;     // a power of two or its negative, which the loop divides out exactly
     // Adds sum_factor times the dot product of y and a part of the block, in any lanes.
     int32x4_t (*add_part)(int32x4_t sums, const void *block, int part, const block_q8_0 *y);
+    // Or NULL. The block starts with a byte instead, and this has the upper half of its f32 scale.
+    const uint16_t *scale_table;
 } neon_q8_0_steps;
 
-// The fp16 scales of four parts, `shared` in each block. They are gathered in a general register,
+PB_INLINE float neon_q8_0_scale(const neon_q8_0_steps *steps, const char *block) {
+    return steps->scale_table ? float_from_bits((uint32_t)steps->scale_table[(uint8_t)*block] << 16)
+                              : leading_scale(block);
+}
+
+// The scales of four parts, `shared` in each block. They are gathered in a general register,
 // which leaves the vector pipes to the weights.
-PB_INLINE float32x4_t four_scales(const void *first, size_t stride, size_t shared) {
+PB_INLINE float32x4_t four_scales(const uint16_t *table, const void *first, size_t stride,
+                                  size_t shared) {
     uint64_t halves = 0;
     PB_UNROLL
     for (size_t i = 0; i < 4; i++) {
+        const uint8_t *block = (const uint8_t *)first + i / shared * stride;
         uint16_t half;
-        memcpy(&half, (const char *)first + i / shared * stride, sizeof half);
+        memcpy(&half, table ? (const void *)&table[*block] : block, sizeof half);
         halves |= (uint64_t)half << 16 * i;
     }
     __asm__("" : "+r"(halves)); // or clang gathers them in the vector after all
-    return floats_from_halves(vcreate_u16(halves));
+    return table ? (float32x4_t)vshll_n_u16(vcreate_u16(halves), 16)
+                 : floats_from_halves(vcreate_u16(halves));
 }
 
 // Four accumulators that are never cleared: one subtraction finds what all four have gained, and is
@@ -54,7 +64,8 @@ PB_INLINE float neon_q8_0_dot(const neon_q8_0_steps *steps, int64_t n, const cha
         for (size_t i = 0; i < 4; i++)
             running.sums[i] =
                 steps->add_part(running.sums[i], x + i / parts * bytes, (int)(i % parts), y + i);
-        const float32x4_t scales = four_scales(x, bytes, parts) * four_scales(&y->d, sizeof *y, 1);
+        const float32x4_t scales = four_scales(steps->scale_table, x, bytes, parts) *
+                                   four_scales(NULL, &y->d, sizeof *y, 1);
         total = vfmaq_f32(total, take_gains(&running), scales);
     }
     for (; blocks; blocks--, x += bytes) {
@@ -63,7 +74,7 @@ PB_INLINE float neon_q8_0_dot(const neon_q8_0_steps *steps, int64_t n, const cha
             if (part < (int)parts) {
                 const int32x4_t sums = steps->add_part(vdupq_n_s32(0), x, part, y);
                 total = vfmaq_n_f32(total, vcvtq_f32_s32(sums),
-                                    leading_scale(x) * float_from_half(y->d));
+                                    neon_q8_0_scale(steps, x) * float_from_half(y->d));
                 y++;
             }
         }
@@ -77,7 +88,7 @@ PB_INLINE float32x4_t four_row_dots(const neon_q8_0_steps *steps, size_t row_byt
     float32x4_t totals = vdupq_n_f32(0);
     running_sums running = {0};
     for (const char *end = x + row_bytes; x != end; x += steps->block_bytes) {
-        const float32x4_t scales = four_scales(x, row_bytes, 1);
+        const float32x4_t scales = four_scales(steps->scale_table, x, row_bytes, 1);
         PB_UNROLL
         for (int part = 0; part < 4; part++) {
             if (part < (int)steps->parts) {

@@ -8,14 +8,12 @@
 // mask.
 #pragma once
 
-#include "common/neon.h"
+#include "common/neondot.h"
 #include "loops/panels.h"
 #include "q8_0/block.h"
 #include "q8_K/block.h"
 
-// A quad is four rows, which fill the lanes of one accumulator.
-enum { NEONDOT_TILE_ROWS = 32, NEONDOT_QUADS = NEONDOT_TILE_ROWS / 4 };
-
+// A block of each row of a tile. With own_scales, the scales take more or fewer bytes.
 typedef struct {
     uint16_t d[NEONDOT_TILE_ROWS];
     uint8_t vectors[][16];
@@ -35,19 +33,33 @@ typedef struct {
     int factor;
 } neondot_own_codes;
 
+// How to read scales that are not fp16. A tile block starts with its rows' scales, as stored.
+typedef struct {
+    int bytes; // of one; 0 if blocks have no scale
+    float32x4x2_t (*of_eight_rows)(const uint8_t *stored);
+} neondot_own_scales;
+
 // A part is as much of a weight block as one activation block covers.
 typedef struct {
     int (*code_of)(const void *block, int column); // as stored, and not sign-extended
     int scale_offset;                              // in a block as stored
-    int block_weights;        // of a block that holds only its codes and an fp16 scale
-    int code_bits;            // 1, 2, 4 or 8
-    int code_step, code_bias; // a weight is code_step x its code - code_bias
-    bool signed_codes;        // in two's complement: the step is 1, and there is no bias to sum
-    const neondot_own_codes *own_codes; // or NULL; replaces scale_offset and the fields on codes
+    int block_weights;         // of a block that holds only its codes and its scale
+    int code_bits;             // 1, 2, 4 or 8
+    int code_step, code_bias;  // a weight is code_step x its code - code_bias
+    bool signed_codes;         // in two's complement: the step is 1, and there is no bias to sum
+    const int8_t *value_table; // or NULL; what each of 16 codes stands for. Set signed_codes too
+    const neondot_own_scales *own_scales; // or NULL
+    const neondot_own_codes *own_codes;   // or NULL; replaces scale_offset and the fields on codes
     const ActivationLayout *activations;
     int32x4_t (*activation_sum)(const void *y); // of one activation block, in every lane
     pb_gemv_fn *stored_gemv;                    // takes the rows that fill no tile
 } neondot_tile_steps;
+
+// q8_K stores its sums, so a bias costs little.
+PB_INLINE int32x4_t neondot_q8_K_sum(const void *block) {
+    const block_q8_K *y = block;
+    return vdupq_n_s32(vaddlvq_s16(vld1q_s16(y->sums) + vld1q_s16(y->sums + 8)));
+}
 
 // q8_0 stores no sums, so a kernel with unsigned codes takes them itself.
 PB_INLINE int32x4_t neondot_q8_0_sum(const void *block) {
@@ -66,27 +78,27 @@ PB_INLINE const int8_t *neondot_activation_values(const neondot_tile_steps *step
     return (const int8_t *)y + steps->activations->value_offset;
 }
 
-// A quad's weights are a series of vectors, in "places" 0, 1 and so on. For sdot, each is 4 rows of
-// 4 columns. For smmla it is 2 rows of 8, and the quad's first and last two rows take turns.
-#ifdef PB_ISA_neoni8mm
-enum { NEONDOT_VECTOR_ROWS = 2 };
-#else
-enum { NEONDOT_VECTOR_ROWS = 4 };
-#endif
-enum { NEONDOT_VECTOR_COLUMNS = 16 / NEONDOT_VECTOR_ROWS, NEONDOT_TURNS = 4 / NEONDOT_VECTOR_ROWS };
-
-PB_INLINE int place_of_weight(int row, int column) {
-    return column / NEONDOT_VECTOR_COLUMNS * NEONDOT_TURNS + row % 4 / NEONDOT_VECTOR_ROWS;
+PB_INLINE size_t neondot_scale_bytes(const neondot_tile_steps *steps) {
+    return steps->own_scales ? (size_t)steps->own_scales->bytes : sizeof(uint16_t);
 }
 
-PB_INLINE int byte_of_weight(int row, int column) {
-    return row % NEONDOT_VECTOR_ROWS * NEONDOT_VECTOR_COLUMNS + column % NEONDOT_VECTOR_COLUMNS;
+PB_INLINE float32x4_t scales_of_quad(const neondot_tile_steps *steps, const void *tile, int pair,
+                                     int quad_of_pair) {
+    const uint8_t *stored = (const uint8_t *)tile + 8 * (size_t)pair * neondot_scale_bytes(steps);
+    if (steps->own_scales)
+        return steps->own_scales->of_eight_rows(stored).val[quad_of_pair];
+    return floats_from_halves(vld1_u16((const uint16_t *)stored + 4 * quad_of_pair));
+}
+
+// Where a vector of codes starts in a tile block.
+PB_INLINE size_t vector_offset(const neondot_tile_steps *steps, size_t vector) {
+    return NEONDOT_TILE_ROWS * neondot_scale_bytes(steps) + 16 * vector;
 }
 
 PB_INLINE size_t tile_block_bytes(const neondot_tile_steps *steps) {
     if (steps->own_codes)
         return (size_t)(NEONDOT_TILE_ROWS * steps->own_codes->block_bytes);
-    return sizeof(neondot_tile_block) + (size_t)(steps->block_weights / 4 * steps->code_bits) * 16;
+    return vector_offset(steps, (size_t)(steps->block_weights / 4) * (size_t)steps->code_bits);
 }
 
 // With F fields in a byte, code_bits vectors hold one place of all the quads: field k of vector
@@ -105,20 +117,22 @@ PB_INLINE size_t vector_of_quad(const neondot_tile_steps *steps, int quad, int p
 }
 
 PB_INLINE void repack_tile_block(const neondot_tile_steps *steps, const uint8_t *x,
-                                 size_t row_bytes, neondot_tile_block *tile) {
+                                 size_t row_bytes, uint8_t *tile) {
     if (steps->own_codes) {
-        steps->own_codes->repack_block(x, row_bytes, tile);
+        steps->own_codes->repack_block(x, row_bytes, (neondot_tile_block *)tile);
         return;
     }
-    memset(tile->vectors, steps->signed_codes ? 0 : 0x80, tile_block_bytes(steps) - sizeof *tile);
+    memset(tile, steps->signed_codes ? 0 : 0x80, tile_block_bytes(steps));
     for (int row = 0; row < NEONDOT_TILE_ROWS; row++, x += row_bytes) {
         const int quad = row / 4;
         const int shift = steps->code_bits * field_of_quad(steps, quad);
-        memcpy(&tile->d[row], x + steps->scale_offset, sizeof tile->d[row]);
+        memcpy(tile + (size_t)row * neondot_scale_bytes(steps), x + steps->scale_offset,
+               neondot_scale_bytes(steps));
         for (int j = 0; j < steps->block_weights; j++) {
             const int code = steps->code_of(x, j);
             const size_t vector = vector_of_quad(steps, quad, place_of_weight(row, j));
-            tile->vectors[vector][byte_of_weight(row, j)] ^= (uint8_t)(code << shift);
+            tile[vector_offset(steps, vector) + (size_t)byte_of_weight(row, j)] ^=
+                (uint8_t)(code << shift);
         }
     }
 }
@@ -129,7 +143,7 @@ PB_INLINE void neondot_repack(const neondot_tile_steps *steps, int64_t n, int64_
     const size_t row_bytes = (size_t)(n / steps->block_weights) * block_bytes;
     for (; rows >= NEONDOT_TILE_ROWS; rows -= NEONDOT_TILE_ROWS, x += NEONDOT_TILE_ROWS * row_bytes)
         for (size_t at = 0; at < row_bytes; at += block_bytes, repacked += tile_block_bytes(steps))
-            repack_tile_block(steps, x + at, row_bytes, (neondot_tile_block *)repacked);
+            repack_tile_block(steps, x + at, row_bytes, repacked);
     memcpy(repacked, x, (size_t)rows * row_bytes);
 }
 
@@ -138,14 +152,17 @@ PB_INLINE int place_value(const neondot_tile_steps *steps, int field) {
 }
 
 // bit_cast: a signed code at the top of its byte, which is its weight times signed_code_factor.
+// With a table, the code is looked up instead.
 PB_INLINE int8x16_t signed_field(const neondot_tile_steps *steps, uint8x16_t bytes, int field) {
+    if (steps->value_table)
+        return vqtbl1q_s8(vld1q_s8(steps->value_table), field == 0 ? bytes & 0x0f : bytes >> 4);
     const int spare_bits = 8 - steps->code_bits;
     const uint8x16_t raised = bytes << (spare_bits - steps->code_bits * field);
     return as_signed(field == 0 ? raised : raised & vdupq_n_u8((uint8_t)(0xff << spare_bits)));
 }
 
 PB_INLINE int signed_code_factor(const neondot_tile_steps *steps) {
-    return 1 << (8 - steps->code_bits);
+    return steps->value_table ? 1 : 1 << (8 - steps->code_bits);
 }
 
 // ---- The gemv ----
@@ -214,7 +231,7 @@ PB_INLINE float quad_unit(const neondot_tile_steps *steps, int quad) {
 
 // Sets the block's totals on its first part, and adds to them on the others.
 PB_INLINE void add_tile_part(const neondot_tile_steps *steps, float32x4_t totals[NEONDOT_QUADS],
-                             const neondot_tile_block *x, int part, const void *y) {
+                             const uint8_t *x, int part, const void *y) {
     const int8_t *qs = neondot_activation_values(steps, y);
     const int32x4_t sum = neondot_activation_sum(steps, y);
     int32x4_t prefixes[NEONDOT_QUADS];
@@ -226,7 +243,10 @@ PB_INLINE void add_tile_part(const neondot_tile_steps *steps, float32x4_t totals
     for (int j = 0; j < steps->activations->weights; j += 16) {
         const int8x16_t activations = vld1q_s8(qs + j);
         const uint8_t(*vectors)[16] =
-            x->vectors + vector_of_quad(steps, 0, (part * steps->activations->weights + j) >> 2);
+            (const void *)(x + vector_offset(
+                                   steps,
+                                   vector_of_quad(steps, 0,
+                                                  (part * steps->activations->weights + j) >> 2)));
         PB_UNROLL
         for (int lane = 0; lane < 4; lane++) {
             add_four_columns(steps, prefixes, vectors, activations, lane);
@@ -244,7 +264,7 @@ PB_INLINE void add_tile_part(const neondot_tile_steps *steps, float32x4_t totals
 
 // Returns the activations of the next block.
 PB_INLINE const char *add_tile_block(const neondot_tile_steps *steps,
-                                     float32x4_t totals[NEONDOT_QUADS], const neondot_tile_block *x,
+                                     float32x4_t totals[NEONDOT_QUADS], const uint8_t *x,
                                      const char *y) {
     float32x4_t unscaled[NEONDOT_QUADS] = {0};
     PB_UNROLL
@@ -260,7 +280,7 @@ PB_INLINE const char *add_tile_block(const neondot_tile_steps *steps,
     PB_UNROLL
     for (int quad = 0; quad < NEONDOT_QUADS; quad++)
         totals[quad] =
-            vfmaq_f32(totals[quad], unscaled[quad], floats_from_halves(vld1_u16(x->d + 4 * quad)));
+            vfmaq_f32(totals[quad], unscaled[quad], scales_of_quad(steps, x, quad / 2, quad % 2));
     return y;
 }
 
@@ -270,7 +290,7 @@ PB_INLINE void neondot_tiled_gemv(const neondot_tile_steps *steps, int64_t n, in
         const char *y = activations;
         float32x4_t totals[NEONDOT_QUADS] = {0};
         for (int64_t i = 0; i < n / steps->block_weights; i++, x += tile_block_bytes(steps))
-            y = add_tile_block(steps, totals, (const neondot_tile_block *)x, y);
+            y = add_tile_block(steps, totals, (const uint8_t *)x, y);
         PB_UNROLL
         for (int quad = 0; quad < NEONDOT_QUADS; quad++)
             vst1q_f32(s + 4 * quad, totals[quad] * quad_unit(steps, quad));
@@ -284,13 +304,6 @@ PB_INLINE void neondot_tiled_gemv(const neondot_tile_steps *steps, int64_t n, in
 // Its inner loop takes a pair of quads, and decodes each of their vectors once for all the columns
 // of a strip. The widest strip needs 16 registers for sums and 8 for activations, so the f32 totals
 // live in memory, and are added to once for each part.
-//
-// Each quad has a "slot" of four sums for each column. With sdot, slot c is column c. With smmla,
-// slots c and c + 1 are two rows of column c and then of column c + 1: the quad's first two rows in
-// one, and its last two in the other.
-//
-// The multiplies are written out. That keeps their order, which needs no spills, and stops gcc from
-// copying sums between registers.
 
 pb_quantize_fn pb_q8_0_quantize_neon_round;
 pb_quantize_fn pb_q8_K_quantize_neon_round;
@@ -303,107 +316,15 @@ PB_INLINE int neondot_staged_bytes(const neondot_tile_steps *steps) {
     return 8 * NEONDOT_FIRST_VALUE_UNIT + steps->activations->weights;
 }
 
-#ifdef PB_ISA_neoni8mm
-// smmla wants 8 bytes each of two columns, so every two blocks of a panel interleave their units.
-// A panel starts a cache line and a block is an odd multiple of 16 bytes, so a block's address
-// tells which of the two it is. A lone last block still has room: a panel can hold an even count.
-PB_INLINE ptrdiff_t staged_unit_at(const neondot_tile_steps *steps, const char *staged, int unit) {
-    return 16 * unit + ((uintptr_t)staged & 16 ? 8 - neondot_staged_bytes(steps) : 0);
-}
-
-// A unit of each of the two columns that a slot sums. A single column stands for both.
-PB_INLINE int8x16_t load_slot_unit(const neondot_tile_steps *steps, int width, const char *y,
-                                   int slot, int unit) {
-    if (width > 1)
-        return vld1q_s8((const int8_t *)y + slot / 2 * 2 * neondot_staged_bytes(steps) + 16 * unit);
-    return (int8x16_t)vld1q_dup_s64((const void *)(y + staged_unit_at(steps, y, unit)));
-}
-
-// Between them, the slots' loads hold two units of each column.
-PB_INLINE int8x16_t load_slot_values(const neondot_tile_steps *steps, int width, const char *y,
-                                     int slot, int unit) {
-    return load_slot_unit(steps, width, y, slot, unit + slot % 2);
-}
-
-PB_INLINE int32x4_t add_slot_products(int32x4_t sums, int8x16_t weights,
-                                      const int8x16_t values[WIDEST_STRIP], int slot, int place) {
-    if (slot % 2 == place % 2)
-        __asm__ volatile("smmla %0.4s, %1.16b, %2.16b"
-                         : "+w"(sums)
-                         : "w"(values[slot / 2 * 2 + place / 2]), "w"(weights));
-    return sums;
-}
-
-// A value for each row of a quad, in the order of a slot's lanes.
-PB_INLINE float32x4_t rows_in_slot(float32x4_t rows, int slot) {
-    const float64x2_t halves = (float64x2_t)rows;
-    return (float32x4_t)(slot % 2 ? vzip2q_f64(halves, halves) : vzip1q_f64(halves, halves));
-}
-
-PB_INLINE float32x4_t column_of_slots(const float32x4_t slots[WIDEST_STRIP], int c) {
-    const float64x2_t first = (float64x2_t)slots[c & ~1], last = (float64x2_t)slots[c | 1];
-    return (float32x4_t)(c % 2 ? vzip2q_f64(first, last) : vzip1q_f64(first, last));
-}
-#else
-PB_INLINE ptrdiff_t staged_unit_at(const neondot_tile_steps *steps, const char *staged, int unit) {
-    (void)steps, (void)staged;
-    return 8 * unit;
-}
-
-// The scale or the start of a slot's column, in every lane.
-PB_INLINE int8x16_t load_slot_unit(const neondot_tile_steps *steps, int width, const char *y,
-                                   int slot, int unit) {
-    (void)width;
-    return (int8x16_t)vld1q_dup_f32(
-        (const void *)(y + slot * neondot_staged_bytes(steps) + 8 * unit));
-}
-
-// Two units of a slot's column.
-PB_INLINE int8x16_t load_slot_values(const neondot_tile_steps *steps, int width, const char *y,
-                                     int slot, int unit) {
-    (void)width;
-    return vld1q_s8((const int8_t *)y + slot * neondot_staged_bytes(steps) + 8 * unit);
-}
-
-PB_INLINE int32x4_t add_slot_products(int32x4_t sums, int8x16_t weights,
-                                      const int8x16_t values[WIDEST_STRIP], int slot, int place) {
-#define SDOT_IF_PLACE(lane)                                                                        \
-    if (place == (lane))                                                                           \
-    __asm__ volatile("sdot %0.4s, %1.16b, %2.4b[" #lane "]"                                        \
-                     : "+w"(sums)                                                                  \
-                     : "w"(weights), "w"(values[slot]))
-    SDOT_IF_PLACE(0);
-    SDOT_IF_PLACE(1);
-    SDOT_IF_PLACE(2);
-    SDOT_IF_PLACE(3);
-#undef SDOT_IF_PLACE
-    return sums;
-}
-
-PB_INLINE float32x4_t rows_in_slot(float32x4_t rows, int slot) {
-    (void)slot;
-    return rows;
-}
-
-PB_INLINE float32x4_t column_of_slots(const float32x4_t slots[WIDEST_STRIP], int c) {
-    return slots[c];
-}
-#endif
-
-// With smmla, even a single column takes two slots.
-PB_INLINE bool has_slot(int width, int slot) {
-    return slot < width || slot < NEONDOT_TURNS;
-}
-
 PB_INLINE void stage_neondot_block(const void *context, char *staged, const void *block) {
     const neondot_tile_steps *steps = context;
     const float32x2_t scale = vdup_n_f32(steps->activations->scale_of(block));
     const int32x2_t start = vget_low_s32(neondot_activation_sum(steps, block)) * -steps->code_bias;
-    memcpy(staged + staged_unit_at(steps, staged, NEONDOT_SCALE_UNIT), &scale, 8);
-    memcpy(staged + staged_unit_at(steps, staged, NEONDOT_START_UNIT), &start, 8);
-    for (int i = 0; i < steps->activations->weights / 8; i++)
-        memcpy(staged + staged_unit_at(steps, staged, NEONDOT_FIRST_VALUE_UNIT + i),
-               neondot_activation_values(steps, block) + 8 * i, 8);
+    const int bytes = neondot_staged_bytes(steps);
+    stage_units(bytes, staged, NEONDOT_SCALE_UNIT, &scale, 1);
+    stage_units(bytes, staged, NEONDOT_START_UNIT, &start, 1);
+    stage_units(bytes, staged, NEONDOT_FIRST_VALUE_UNIT, neondot_activation_values(steps, block),
+                steps->activations->weights / 8);
 }
 
 // How the matmul reads one quad. Its sums come out as `factor` times the dot products, provided
@@ -452,25 +373,25 @@ PB_INLINE int neondot_run_weights(const neondot_tile_steps *steps) {
 
 // The counterpart of next_weights, for any codes. Quads that share a byte share its load.
 PB_INLINE int8x16_t next_pair_weights(const neondot_tile_steps *steps, neondot_pair_sums *p,
-                                      const neondot_tile_block *x, int run, int i) {
+                                      const uint8_t *x, int run, int i) {
     if (steps->own_codes)
-        return steps->own_codes->next_weights(&p->state, x, p->pair, run, i);
+        return steps->own_codes->next_weights(&p->state, (const neondot_tile_block *)x, p->pair,
+                                              run, i);
     const int quad = 2 * p->pair + i % 2;
     if (i % 2 == 0 || steps->code_bits == 8)
-        p->state = vld1q_u8(x->vectors[vector_of_quad(steps, quad, 4 * run + i / 2)]);
+        p->state = vld1q_u8(x + vector_offset(steps, vector_of_quad(steps, quad, 4 * run + i / 2)));
     return read_quad(steps, p->state, quad, p->readers[i % 2].mask);
 }
 
 // Adds 16 columns of weights, from column `first` of a run on, times the activations from `unit`
 // on.
 PB_INLINE void add_pair_sixteen(const neondot_tile_steps *steps, neondot_pair_sums *p,
-                                const neondot_tile_block *x, int run, int first, const char *y,
-                                int unit) {
+                                const uint8_t *x, int run, int first, const char *y, int unit) {
     int8x16_t values[WIDEST_STRIP] = {0};
     PB_UNROLL
     for (int slot = 0; slot < WIDEST_STRIP; slot++)
         if (has_slot(p->width, slot))
-            values[slot] = load_slot_values(steps, p->width, y, slot, unit);
+            values[slot] = load_slot_values(neondot_staged_bytes(steps), p->width, y, slot, unit);
     PB_UNROLL
     for (int i = 0; i < 8; i++) {
         const int8x16_t weights = next_pair_weights(steps, p, x, run, first / 2 + i);
@@ -487,8 +408,8 @@ PB_INLINE void add_pair_sixteen(const neondot_tile_steps *steps, neondot_pair_su
 
 // Adds the products of one part of a pair of quads with a block of each column, from y on.
 PB_INLINE void add_pair_part(const neondot_tile_steps *steps, int width,
-                             float32x4_t totals[2][WIDEST_STRIP], const neondot_tile_block *x,
-                             int pair, int part, const char *y) {
+                             float32x4_t totals[2][WIDEST_STRIP], const uint8_t *x, int pair,
+                             int part, const char *y) {
     neondot_pair_sums p = {
         .pair = pair,
         .width = width,
@@ -496,9 +417,9 @@ PB_INLINE void add_pair_part(const neondot_tile_steps *steps, int width,
     PB_UNROLL
     for (int i = 0; i < 2 * WIDEST_STRIP; i++)
         if (has_slot(width, i / 2))
-            p.sums[i % 2][i / 2] =
-                (int32x4_t)load_slot_unit(steps, width, y, i / 2, NEONDOT_START_UNIT) *
-                p.readers[i % 2].starts;
+            p.sums[i % 2][i / 2] = (int32x4_t)load_slot_unit(neondot_staged_bytes(steps), width, y,
+                                                             i / 2, NEONDOT_START_UNIT) *
+                                   p.readers[i % 2].starts;
 
     const int run_weights = neondot_run_weights(steps);
 #pragma GCC unroll 1
@@ -511,14 +432,14 @@ PB_INLINE void add_pair_part(const neondot_tile_steps *steps, int width,
                                  NEONDOT_FIRST_VALUE_UNIT + (j >> 3) + first / 8);
     }
 
-    const float32x4_t scales[2] = {floats_from_halves(vld1_u16(x->d + 8 * pair)),
-                                   floats_from_halves(vld1_u16(x->d + 8 * pair + 4))};
+    const float32x4_t scales[2] = {scales_of_quad(steps, x, pair, 0),
+                                   scales_of_quad(steps, x, pair, 1)};
     PB_UNROLL
     for (int slot = 0; slot < WIDEST_STRIP; slot++) {
         if (!has_slot(width, slot))
             continue;
-        const float32x4_t column_scales =
-            (float32x4_t)load_slot_unit(steps, width, y, slot, NEONDOT_SCALE_UNIT);
+        const float32x4_t column_scales = (float32x4_t)load_slot_unit(
+            neondot_staged_bytes(steps), width, y, slot, NEONDOT_SCALE_UNIT);
         PB_UNROLL
         for (int q = 0; q < 2; q++)
             totals[q][slot] = vfmaq_f32(totals[q][slot], vcvtq_f32_s32(p.sums[q][slot]),
@@ -538,8 +459,7 @@ PB_INLINE void multiply_neondot_strip(const void *context, int width, int64_t bl
         for (int part = 0; part < parts; part++) {
 #pragma GCC unroll 1
             for (int pair = 0; pair < NEONDOT_QUADS / 2; pair++)
-                add_pair_part(steps, width, totals + 2 * pair, (const neondot_tile_block *)x, pair,
-                              part, y);
+                add_pair_part(steps, width, totals + 2 * pair, (const uint8_t *)x, pair, part, y);
             y += width * neondot_staged_bytes(steps);
         }
     }

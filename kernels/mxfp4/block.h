@@ -19,3 +19,7 @@ static inline float mxfp4_scale(uint8_t e) {
     memcpy(&scale, &bits, sizeof scale);
     return scale;
 }
+
+static inline float mxfp4_block_scale(const void *block) {
+    return mxfp4_scale(((const block_mxfp4 *)block)->e);
+}

@@ -11,13 +11,9 @@ PB_INLINE int8_t high_value(uint8_t byte) {
     return mxfp4_values[byte >> 4];
 }
 
-PB_INLINE float scale_of(const void *block) {
-    return mxfp4_scale(((const block_mxfp4 *)block)->e);
-}
-
 static const ScalarNibbleSteps steps = {
     .block_bytes = sizeof(block_mxfp4),
-    .scale_of = scale_of,
+    .scale_of = mxfp4_block_scale,
     .low_value = low_value,
     .high_value = high_value,
     .factor = 1,

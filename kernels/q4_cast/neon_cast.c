@@ -31,8 +31,10 @@ PB_EXPORT(gemv);
 
 // A dequant has no use for sdot.
 #ifdef PB_ISA_neon
-static const neon_dequant_steps dequant_steps = {
-    .block_bytes = sizeof(block_q4), .value_factor = 16, .values = values};
+static const neon_dequant_steps dequant_steps = {.block_bytes = sizeof(block_q4),
+                                                 .value_factor = 16,
+                                                 .values = values,
+                                                 .scale_of = leading_scale};
 
 static void dequant(const void *restrict blocks, float *restrict y, int64_t n) {
     neon_dequant(&dequant_steps, blocks, y, n);

@@ -4,18 +4,17 @@
 // codes are unsigned, and the activations' stored sums remove the bias.
 #include "loops/neon_q8_K_rows.h"
 #include "tq2_0/block.h"
-#include "tq2_0/neon_activations.h"
 
 PB_INLINE int32x4_t block_dot(const void *block, const block_q8_K *y) {
     const block_tq2_0 *x = block;
-    int16x8_t ones = -tq2_0_bias(y), fours = vdupq_n_s16(0);
+    int16x8_t ones = -bias_of_codes(y), fours = vdupq_n_s16(0);
     PB_UNROLL
     for (int m = 0; m < 64; m += 16) {
         const uint8x16_t low = vld1q_u8(x->qs + m), high = low >> 4;
-        ones = add_products(ones, as_signed(low & 0x03), tq2_0_activations(y, m, 0));
-        fours = add_products(fours, as_signed(low & 0x0c), tq2_0_activations(y, m, 1));
-        ones = add_products(ones, as_signed(high & 0x03), tq2_0_activations(y, m, 2));
-        fours = add_products(fours, as_signed(high & 0x0c), tq2_0_activations(y, m, 3));
+        ones = add_products(ones, as_signed(low & 0x03), activations_of_run(y, m, 0));
+        fours = add_products(fours, as_signed(low & 0x0c), activations_of_run(y, m, 1));
+        ones = add_products(ones, as_signed(high & 0x03), activations_of_run(y, m, 2));
+        fours = add_products(fours, as_signed(high & 0x0c), activations_of_run(y, m, 3));
     }
     return vpaddlq_s16(vsraq_n_s16(ones, fours, 2));
 }

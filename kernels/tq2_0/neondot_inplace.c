@@ -4,18 +4,17 @@
 // remove the bias.
 #include "loops/neon_q8_K_rows.h"
 #include "tq2_0/block.h"
-#include "tq2_0/neon_activations.h"
 
 PB_INLINE int32x4_t block_dot(const void *block, const block_q8_K *y) {
     const block_tq2_0 *x = block;
-    int32x4_t ones = vpaddlq_s16(-tq2_0_bias(y)), fours = vdupq_n_s32(0), sixteens = fours;
+    int32x4_t ones = vpaddlq_s16(-bias_of_codes(y)), fours = vdupq_n_s32(0), sixteens = fours;
     PB_UNROLL
     for (int m = 0; m < 64; m += 16) {
         const uint8x16_t bytes = vld1q_u8(x->qs + m);
-        ones = vdotq_s32(ones, as_signed(bytes & 0x03), tq2_0_activations(y, m, 0));
-        fours = vdotq_s32(fours, as_signed(bytes & 0x0c), tq2_0_activations(y, m, 1));
-        sixteens = vdotq_s32(sixteens, as_signed(bytes & 0x30), tq2_0_activations(y, m, 2));
-        ones = vdotq_s32(ones, as_signed(bytes >> 6), tq2_0_activations(y, m, 3));
+        ones = vdotq_s32(ones, as_signed(bytes & 0x03), activations_of_run(y, m, 0));
+        fours = vdotq_s32(fours, as_signed(bytes & 0x0c), activations_of_run(y, m, 1));
+        sixteens = vdotq_s32(sixteens, as_signed(bytes & 0x30), activations_of_run(y, m, 2));
+        ones = vdotq_s32(ones, as_signed(bytes >> 6), activations_of_run(y, m, 3));
     }
     return vsraq_n_s32(vsraq_n_s32(ones, fours, 2), sixteens, 4);
 }

@@ -10,12 +10,6 @@
 
 PB_ALSO_BUILD_FOR(neoni8mm);
 
-// q8_K stores its sums, so the bias costs little.
-PB_INLINE int32x4_t activation_sum(const void *block) {
-    const block_q8_K *y = block;
-    return vdupq_n_s32(vaddlvq_s16(vld1q_s16(y->sums) + vld1q_s16(y->sums + 8)));
-}
-
 PB_INLINE int code_of(const void *block, int column) {
     const block_tq2_0 *x = block;
     return x->qs[column / 128 * 32 + column % 32] >> column % 128 / 32 * 2 & 3;
@@ -32,7 +26,7 @@ static const neondot_tile_steps steps = {
     .code_step = 1,
     .code_bias = 1,
     .activations = &q8_K_layout,
-    .activation_sum = activation_sum,
+    .activation_sum = neondot_q8_K_sum,
     .stored_gemv = pb_tq2_0_gemv_neondot_inplace,
 };
 
