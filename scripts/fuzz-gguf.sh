@@ -28,6 +28,7 @@ write_gguf "$corpus/bare"
 write_gguf "$corpus/ternary" a 34 256 54 b 35 "256 1" 66
 VERSION=2 ALIGNMENT=1 PARTS=2 write_gguf "$corpus/packed" a 2 "32 1 2 1" 36 b 8 32 34 c 41 128 18
 ALIGNMENT=8 write_gguf "$corpus/forked" a 42 512 136 b 42 64 18 c 999 8 8 d 0 "" 4 e 2 "32 0" 0
+write_gguf "$corpus/mixed" a 12 256 144 b 14 256 210 c 20 32 18 d 39 32 17 e 36 256 96 f 36 128 64
 
 G_SLICE=always-malloc "$out/fuzz_gguf" -seed=1 -runs=200000 -max_len=2048 -timeout=10 \
     -malloc_limit_mb=16 -verbosity=0 -print_final_stats=1 -artifact_prefix="$out/" "$@" "$corpus" 2>&1 |

@@ -55,7 +55,7 @@ static void try_model(const GArray *tensors, Finding *finding) {
         const Tensor *tensor = &g_array_index(tensors, Tensor, i);
         if (tensor->format != find_format("q4_0"))
             continue;
-        const TensorStatistics own = tensor_statistics(tensor);
+        const TensorStatistics own = tensor_statistics(tensor, 1);
         tensor_statistics_add(&total, &own);
         if (own.lossy_sixteenths)
             worst = fmax(worst, worst_relative_error(tensor, own.blocks));

@@ -109,6 +109,8 @@ static void record_tensor(const Tally *tally, void *context) {
     add_shape(records->tensors, tally->first);
     table_text(records->tensors, gguf_status_text(tally->first->status));
     add_figures(records->tensors, tally, records->style);
+    const bool has_scale = tally->format && tally->format->tensor_scale_type != PB_SCALE_NONE;
+    table_number(records->tensors, has_scale ? tally->first->scale : NAN);
 }
 
 static void record_total(const Tally *tally, void *context) {
@@ -116,12 +118,13 @@ static void record_total(const Tally *tally, void *context) {
     table_text(records->totals, "total");
     add_empty_cells(records->totals, 3);
     add_figures(records->totals, tally, records->style);
+    add_empty_cells(records->totals, 1);
 }
 
 static void print_records(const Model *model, Style style) {
     const char *columns = "scope,name,shape,skip_reason,type,type_id,tensors,skipped,weights,bytes,"
                           "bits_per_weight,stray_bytes,zero_scales,subnormal_scales,"
-                          "non_finite_scales,d16_share,blocks,lowest_code,code_shares";
+                          "non_finite_scales,d16_share,blocks,lowest_code,code_shares,tensor_scale";
     g_autoptr(Table) tensors = table_new(columns), totals = table_new(columns);
     Records records = {style, tensors, style == AS_CSV ? tensors : totals};
     survey(model, (Surveyor){.tensor = record_tensor, .total = record_total, .context = &records});

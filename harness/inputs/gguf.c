@@ -234,7 +234,9 @@ const char *gguf_status_text(GgufStatus status) {
                                         [GGUF_PARTIAL_BLOCKS] = "rows not whole blocks",
                                         [GGUF_WRONG_SIZE] = "size contradicts type",
                                         [GGUF_SHARED_DATA] = "overlaps another",
-                                        [GGUF_MISALIGNED] = "offset not aligned"};
+                                        [GGUF_MISALIGNED] = "offset not aligned",
+                                        [GGUF_RETIRED_TYPE] = "retired type",
+                                        [GGUF_UNSUITED_ROWS] = "no kernels for its rows"};
     return texts[status];
 }
 

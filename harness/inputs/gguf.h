@@ -23,6 +23,8 @@ typedef enum {
     GGUF_WRONG_SIZE,
     GGUF_SHARED_DATA,
     GGUF_MISALIGNED,
+    GGUF_RETIRED_TYPE,
+    GGUF_UNSUITED_ROWS, // sound, but not whole blocks as the kernels take them
 } GgufStatus;
 
 typedef struct {
@@ -35,8 +37,9 @@ typedef struct {
     uint64_t offset; // from the start of the tensor data
     uint64_t bytes;  // by its type or, if that is unknown or contradicted, up to the next tensor
     GgufStatus status;
-    const pb_format *format; // these two are set only if it is decodable
+    const pb_format *format; // these three are set only if it is decodable
     const uint8_t *blocks;
+    float scale;  // of the whole tensor; 1 if its format has none
     Mapping file; // for the caller to set
 } GgufTensor;
 

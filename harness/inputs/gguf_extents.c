@@ -3,6 +3,7 @@
 #include "inputs/gguf_types.h"
 
 #include <inttypes.h>
+#include <scale.h>
 
 typedef struct {
     GgufTensor *tensor;
@@ -23,8 +24,10 @@ static uint64_t bytes_as(const GgufTensor *tensor, GgufBlock block) {
     uint64_t bytes;
     if (block.weights == 0 || tensor->shape[0] % block.weights)
         return 0;
-    return __builtin_mul_overflow(tensor->weights / block.weights, block.bytes, &bytes) ? UINT64_MAX
-                                                                                        : bytes;
+    if (__builtin_mul_overflow(tensor->weights / block.weights, block.bytes, &bytes) ||
+        __builtin_add_overflow(bytes, block.trailer_bytes, &bytes))
+        return UINT64_MAX;
+    return bytes;
 }
 
 static bool fills(const Gguf *gguf, const Extent *extent, GgufBlock block) {
@@ -74,13 +77,34 @@ static GgufStatus judge(const Gguf *gguf, const Extent *extent, bool forked) {
         return GGUF_SHARED_DATA;
     if (!type)
         return GGUF_UNKNOWN_TYPE;
+    if (forked && type->retired_name && fills(gguf, extent, type->fork_blocks[0]))
+        return GGUF_RETIRED_TYPE;
     if (!bytes_as(tensor, type->block))
         return GGUF_PARTIAL_BLOCKS;
     if (!fills(gguf, extent, type->block) || (forked && fills_as_a_forks(gguf, extent, type)))
         return GGUF_WRONG_SIZE;
     if (tensor->offset % gguf->alignment)
         return GGUF_MISALIGNED;
-    return weight_format(tensor->type) ? GGUF_DECODABLE : GGUF_OTHER_TYPE;
+    const pb_format *format = weight_format(tensor->type);
+    if (!format)
+        return GGUF_OTHER_TYPE;
+    return tensor->shape[0] % format->block_weights ? GGUF_UNSUITED_ROWS : GGUF_DECODABLE;
+}
+
+static void describe(const Extent *extent, const uint8_t *data) {
+    GgufTensor *tensor = extent->tensor;
+    const GgufType *type = gguf_type(tensor->type);
+    const bool is_sound = tensor->status == GGUF_DECODABLE || tensor->status == GGUF_OTHER_TYPE ||
+                          tensor->status == GGUF_UNSUITED_ROWS;
+    tensor->bytes = is_sound ? bytes_as(tensor, type->block) : extent->room;
+    if (tensor->status == GGUF_RETIRED_TYPE) {
+        tensor->bytes = bytes_as(tensor, type->fork_blocks[0]);
+        g_strlcpy(tensor->type_name, type->retired_name, sizeof tensor->type_name);
+    } else if (tensor->status == GGUF_DECODABLE) {
+        tensor->format = weight_format(tensor->type);
+        tensor->blocks = data + tensor->offset;
+        tensor->scale = pb_get_tensor_scale(tensor->format, tensor->blocks, tensor->weights);
+    }
 }
 
 static uint64_t missing_bytes(const Gguf *gguf, const Extent *extent) {
@@ -128,12 +152,7 @@ char *gguf_check_extents(Gguf *gguf, const uint8_t *data, uint64_t data_bytes) {
         GgufTensor *tensor = extent->tensor;
         tensor->status =
             judge(gguf, extent, g_hash_table_contains(forked, GUINT_TO_POINTER(tensor->type)));
-        const bool is_sound = tensor->status == GGUF_DECODABLE || tensor->status == GGUF_OTHER_TYPE;
-        tensor->bytes = is_sound ? bytes_as(tensor, gguf_type(tensor->type)->block) : extent->room;
-        if (tensor->status == GGUF_DECODABLE) {
-            tensor->format = weight_format(tensor->type);
-            tensor->blocks = data + tensor->offset;
-        }
+        describe(extent, data);
     }
     return extents->len ? check_end_of_file(gguf, extents) : NULL;
 }

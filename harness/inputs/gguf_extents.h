@@ -4,7 +4,8 @@
 
 #include "inputs/gguf.h"
 
-// Sets each tensor's bytes, status, format and blocks. Returns NULL, or why the file is unusable.
+// Sets each tensor's bytes, status, format, blocks and scale. Returns NULL, or why the file is
+// unusable.
 char *gguf_check_extents(Gguf *gguf, const uint8_t *data, uint64_t data_bytes);
 
 static inline uint64_t gguf_padding(const Gguf *gguf, uint64_t bytes) {

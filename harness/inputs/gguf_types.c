@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#define TYPE(id, type_name, weights, bytes) [id] = {.name = type_name, .block = {weights, bytes}}
+#define TYPE(id, type_name, weights, bytes) [id] = {.name = type_name, .block = {weights, bytes, 0}}
 
 // As of ggml 0.21.
 static const GgufType types[] = {
@@ -37,10 +37,14 @@ static const GgufType types[] = {
     TYPE(30, "bf16", 1, 2),
     TYPE(34, "tq1_0", 256, 54),
     TYPE(35, "tq2_0", 256, 66),
+    [36] = {.name = "i2_s",
+            .block = {128, 32, 32},
+            .fork_blocks = {{32, 18, 0}},
+            .retired_name = "iq4_nl_4_4"},
     TYPE(39, "mxfp4", 32, 17),
     TYPE(40, "nvfp4", 64, 36),
     TYPE(41, "q1_0", 128, 18),
-    [42] = {.name = "q2_0", .block = {64, 18}, .fork_blocks = {{128, 34}, {256, 42}}},
+    [42] = {.name = "q2_0", .block = {64, 18, 0}, .fork_blocks = {{128, 34, 0}, {256, 42, 0}}},
 };
 
 const GgufType *gguf_type(uint32_t id) {

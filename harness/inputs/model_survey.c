@@ -38,7 +38,7 @@ static TensorStatistics scan_tensor(Scan *scan, const GgufTensor *tensor) {
                               1,
                               tensor->blocks + pb_packed_bytes(format, done),
                               tensor->file};
-        const TensorStatistics part = tensor_statistics(&piece);
+        const TensorStatistics part = tensor_statistics(&piece, tensor->scale);
         tensor_statistics_add(&statistics, &part);
         const size_t bytes = pb_packed_bytes(format, piece.row_weights);
         mapping_release(tensor->file, piece.blocks, bytes);

@@ -1,5 +1,6 @@
 // Decoding every block would be slow. Instead this counts how often each byte value occurs at each
-// position in a block, and asks the format once what such a byte means.
+// position in a block, and asks the format once what such a byte means. Only a format that
+// splits a weight between bytes is decoded.
 #include "inputs/tensor_statistics.h"
 
 #include <float.h>
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     const pb_format *format;
     int lowest_code, highest_code;
+    int pieces; // of weights that a block's bytes hold: more than its weights, if any is split
     Meaning meanings[][256]; // by position, then byte value
 } Dictionary;
 
@@ -35,6 +37,7 @@ static void learn_position(Dictionary *dictionary, int position) {
         bool is_held_here = false;
         for (int byte = 1; byte < 256; byte++)
             is_held_here |= decoded[byte][weight] != decoded[0][weight];
+        dictionary->pieces += is_held_here;
         for (int byte = 0; is_held_here && byte < 256; byte++) {
             Meaning *meaning = &meanings[byte];
             const int8_t code = decoded[byte][weight];
@@ -55,6 +58,8 @@ static const Dictionary *dictionary_of(const pb_format *format) {
     Dictionary *dictionary =
         g_malloc0(sizeof *dictionary + (size_t)format->code_bytes * sizeof *dictionary->meanings);
     dictionary->format = format;
+    dictionary->lowest_code = format->min_value;
+    dictionary->highest_code = format->max_value;
     for (int position = 0; position < format->code_bytes; position++)
         learn_position(dictionary, position);
     known = g_slist_prepend(known, dictionary);
@@ -84,17 +89,42 @@ static const uint8_t *traits_of_halves(void) {
     return traits;
 }
 
+static const uint8_t *traits_of_exponents(void) {
+    static uint8_t traits[256];
+    const bool is_filled = traits[0] == SUBNORMAL;
+    for (int e = 0; !is_filled && e < 256; e++)
+        traits[e] = scale_traits(
+            pb_scale_coding_of(PB_SCALE_E8M0_HALVED)->read(&(uint8_t){(uint8_t)e}), FLT_MIN);
+    return traits;
+}
+
+static void count_scales(const pb_format *format, const uint8_t *block, int64_t blocks,
+                         float tensor_scale, int64_t *restrict trait_sets) {
+    const uint8_t *halves = traits_of_halves(), *exponents = traits_of_exponents();
+    const int tensor_traits = scale_traits(tensor_scale, FLT_MIN);
+    const bool has_minimums = pb_has_minimums(format);
+    for (; blocks > 0; blocks--, block += format->block_bytes) {
+        const uint8_t *scale = block + format->scale_offset;
+        int traits = format->scale_type == PB_SCALE_F16 ? halves[scale[0] | scale[1] << 8]
+                     : format->scale_type == PB_SCALE_E8M0_HALVED
+                         ? exponents[*scale]
+                         : scale_traits(pb_get_scale(format, block), FLT_MIN);
+        if (has_minimums && !isfinite(pb_get_minimum_scale(format, block)))
+            traits |= NON_FINITE;
+        trait_sets[traits | tensor_traits]++;
+    }
+}
+
 // Short counters keep the histogram in L1. The extra cache line in each row keeps a byte value that
 // is common at every position out of a single cache set.
 enum { BATCH_BLOCKS = UINT16_MAX };
 typedef uint16_t ByteCounts[256 + 32];
 
 static void count_batch(const pb_format *format, const uint8_t *block, int64_t blocks,
-                        ByteCounts *restrict bytes, int64_t *restrict trait_sets) {
-    const uint8_t *half_traits = traits_of_halves();
+                        ByteCounts *restrict bytes) {
     const ptrdiff_t positions = format->code_bytes;
     for (; blocks > 0; blocks--, block += format->block_bytes) {
-        const uint8_t *codes = block + format->code_offset, *scale = block + format->scale_offset;
+        const uint8_t *codes = block + format->code_offset;
         ptrdiff_t position = 0;
         for (; position + 8 <= positions; position += 8)
 #pragma GCC unroll 8
@@ -102,9 +132,6 @@ static void count_batch(const pb_format *format, const uint8_t *block, int64_t b
                 bytes[position + i][codes[position + i]]++;
         for (; position < positions; position++)
             bytes[position][codes[position]]++;
-        trait_sets[format->scale_type == PB_SCALE_F16
-                       ? half_traits[scale[0] | scale[1] << 8]
-                       : scale_traits(pb_get_scale(format, block), FLT_MIN)]++;
     }
 }
 
@@ -118,6 +145,31 @@ static void add_codes(TensorStatistics *statistics, const Meaning *meanings,
     }
 }
 
+static void add_by_bytes(TensorStatistics *statistics, const Dictionary *dictionary,
+                         const uint8_t *blocks, int64_t count) {
+    const pb_format *format = dictionary->format;
+    g_autofree ByteCounts *bytes = g_new0(ByteCounts, (size_t)format->code_bytes);
+    count_batch(format, blocks, count, bytes);
+    for (int position = 0; position < format->code_bytes; position++)
+        add_codes(statistics, dictionary->meanings[position], bytes[position]);
+}
+
+// Neighbours go to different counters, so that equal codes do not wait for each other.
+static void add_by_decoding(TensorStatistics *statistics, const pb_format *format,
+                            const uint8_t *block, int64_t count) {
+    uint32_t counts[4][256] = {0};
+    for (; count > 0; count--, block += format->block_bytes) {
+        int8_t values[PB_MAX_BLOCK_WEIGHTS];
+        format->decode(block, values);
+#pragma GCC unroll 4
+        for (int i = 0; i < format->block_weights; i++)
+            counts[i & 3][(uint8_t)values[i]]++;
+    }
+    for (int code = statistics->lowest_code; code <= statistics->highest_code; code++)
+        for (int i = 0; i < 4; i++)
+            statistics->code_counts[code - statistics->lowest_code] += counts[i][(uint8_t)code];
+}
+
 static int64_t count_with(const int64_t *trait_sets, int trait) {
     int64_t count = 0;
     for (int set = 0; set < TRAIT_SETS; set++)
@@ -125,7 +177,7 @@ static int64_t count_with(const int64_t *trait_sets, int trait) {
     return count;
 }
 
-TensorStatistics tensor_statistics(const Tensor *tensor) {
+TensorStatistics tensor_statistics(const Tensor *tensor, float tensor_scale) {
     const pb_format *format = tensor->format;
     const Dictionary *dictionary = dictionary_of(format);
     const int64_t weights = tensor->rows * tensor->row_weights;
@@ -135,11 +187,13 @@ TensorStatistics tensor_statistics(const Tensor *tensor) {
                                    .highest_code = dictionary->highest_code};
     int64_t trait_sets[TRAIT_SETS] = {0};
     for (int64_t done = 0; done < statistics.blocks; done += BATCH_BLOCKS) {
-        g_autofree ByteCounts *bytes = g_new0(ByteCounts, (size_t)format->code_bytes);
-        count_batch(format, tensor->blocks + done * format->block_bytes,
-                    MIN(statistics.blocks - done, BATCH_BLOCKS), bytes, trait_sets);
-        for (int position = 0; position < format->code_bytes; position++)
-            add_codes(&statistics, dictionary->meanings[position], bytes[position]);
+        const uint8_t *blocks = tensor->blocks + done * format->block_bytes;
+        const int64_t count = MIN(statistics.blocks - done, BATCH_BLOCKS);
+        if (dictionary->pieces > format->block_weights)
+            add_by_decoding(&statistics, format, blocks, count);
+        else
+            add_by_bytes(&statistics, dictionary, blocks, count);
+        count_scales(format, blocks, count, tensor_scale, trait_sets);
     }
     statistics.zero_scales = count_with(trait_sets, ZERO);
     statistics.subnormal_scales = count_with(trait_sets, SUBNORMAL);

@@ -6,14 +6,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *file, size_t length);
 
 static void check_decodable(const Gguf *gguf, const GgufTensor *stored, const uint8_t *end) {
     g_assert(stored->weights > 0 && stored->shape[0] % stored->format->block_weights == 0);
-    g_assert(stored->bytes == pb_packed_bytes(stored->format, stored->weights));
+    g_assert(stored->bytes == pb_tensor_bytes(stored->format, stored->weights));
     g_assert(stored->blocks < end && stored->bytes <= (size_t)(end - stored->blocks));
     for (const GgufTensor *other = gguf->tensors; other < stored; other++)
         g_assert(!other->blocks || other->blocks + other->bytes <= stored->blocks ||
                  stored->blocks + stored->bytes <= other->blocks);
 
     const TensorStatistics statistics = tensor_statistics(
-        &(Tensor){stored->name, stored->format, stored->weights, 1, stored->blocks, {0}});
+        &(Tensor){stored->name, stored->format, stored->weights, 1, stored->blocks, {0}},
+        stored->scale);
     int64_t counted = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(statistics.code_counts); i++)
         counted += statistics.code_counts[i];

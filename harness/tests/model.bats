@@ -26,17 +26,38 @@ refused() {
 @test "inspect gives each tensor's figures, or why it is skipped, and ends with totals" {
     write_mixed_model m.gguf
     run -0 "$packbench" inspect m.gguf -o csv
-    [ "${lines[1]}" = "tensor,norm,256,no kernels,f32,0,1,1,256,1024,32,,,,,,,," ]
-    [ "${lines[2]}" = "tensor,fork,4x256,unknown type,type 143,143,1,1,1024,256,2,,,,,,,," ]
+    [ "${lines[1]}" = "tensor,norm,256,no kernels,f32,0,1,1,256,1024,32,,,,,,,,," ]
+    [ "${lines[2]}" = "tensor,fork,4x256,unknown type,type 143,143,1,1,1024,256,2,,,,,,,,," ]
     [[ ${lines[3]} == "tensor,wide,4x1024,size contradicts type,q2_0,42,1,1,4096,1088,2.125,,"* ]]
     [[ ${lines[4]} == *"rows not whole blocks"* ]]
     [[ ${lines[5]} == *",empty,"* ]]
     [[ ${lines[6]} == "tensor,nibbles,2x2x3x64,,q4_0,2,1,0,768,432,4.5,0,0,0,0,0,24,-8,0 0 0.5 "* ]]
-    [ "${lines[10]}" = "total,,,,tq2_0,35,1,0,1024,264,2.0625,0,0,0,0,,4,-1,0.5 0.25 0.25 0" ]
+    [ "${lines[10]}" = "total,,,,tq2_0,35,1,0,1024,264,2.0625,0,0,0,0,,4,-1,0.5 0.25 0.25 0," ]
     run -0 "$packbench" inspect m.gguf
     [[ ${lines[-6]} == "type "*tensors* ]]
     run -0 "$packbench" inspect m.gguf -o json
     [[ $output == *'"skip_reason": "unknown type"'*'"totals"'* ]]
+}
+
+@test "K-quants, tables of values and i2_s are inspected and verified" {
+    write_gguf m.gguf a 12 "256 2" 288 b 14 "256 2" 420 c 20 "64 2" 72 d 39 "64 2" 68 \
+        e 36 "256 2" 160 halves 36 "384 2" 224
+    run -0 "$packbench" inspect m.gguf -o json
+    jq -e '.tensors | map([.type, .bytes, .skipped]) == [["q4_K", 288, 0], ["q6_K", 420, 0],
+        ["iq4_nl", 72, 0], ["mxfp4", 68, 0], ["i2_s", 160, 0], ["i2_s", 224, 1]]' <<<"$output"
+    # Every byte is 0x24, which makes this float.
+    jq -e '.tensors | (.[4].tensor_scale / 3.5592443e-17 - 1 | fabs) < 1e-6 and
+        .[0].tensor_scale == null and .[5].skip_reason == "no kernels for its rows"' <<<"$output"
+    run -0 "$packbench" inspect m.gguf
+    [ "$(wc -L <<<"$output")" -le 100 ]
+    run -0 "$packbench" verify '*/dequant/scalar*' --model m.gguf
+    [[ $output == *"Skipped 1 of the model's 6 tensors"* ]]
+}
+
+@test "the retired type with the id of i2_s is named, and not decoded" {
+    write_gguf m.gguf old 36 "256 4" 576
+    run -0 "$packbench" inspect m.gguf -o csv
+    [[ ${lines[1]} == "tensor,old,4x256,retired type,iq4_nl_4_4,36,1,1,1024,576,4.5,,"* ]]
 }
 
 @test "the terminal tables fit 100 columns" {

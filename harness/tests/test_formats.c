@@ -88,15 +88,19 @@ static void assert_one_hot_products(const pb_format *format, const uint8_t *bloc
     }
 }
 
+static void read_block(const pb_format *format, const char *hex, uint8_t *block) {
+    assert_int_equal(strlen(hex), 2 * format->block_bytes);
+    for (; *hex; hex += 2)
+        *block++ = (uint8_t)(16 * g_ascii_xdigit_value(hex[0]) + g_ascii_xdigit_value(hex[1]));
+}
+
 // `hex` is what ggml's quantiser makes of `x`, which the format holds without loss.
 static void assert_ggml_block(const char *name, const float *x, const char *hex) {
     const pb_format *format = find_format(name);
     const int n = format->block_weights;
     _Alignas(4) uint8_t block[PB_MAX_BLOCK_BYTES], quantized[PB_MAX_BLOCK_BYTES];
     float decoded[PB_MAX_BLOCK_WEIGHTS];
-    assert_int_equal(strlen(hex), 2 * format->block_bytes);
-    for (uint8_t *byte = block; *hex; hex += 2)
-        *byte++ = (uint8_t)(16 * g_ascii_xdigit_value(hex[0]) + g_ascii_xdigit_value(hex[1]));
+    read_block(format, hex, block);
     pb_reference_quantize(format, x, quantized, n);
     assert_memory_equal(quantized, block, (size_t)format->block_bytes);
     pb_reference_dequant(format, block, decoded, n);
@@ -127,6 +131,49 @@ TEST(a_q4_0_block_matches_ggml) {
         x[i] = 0.25f * (float)value;
     }
     assert_ggml_block("q4_0", x, "00343085da2f74c91e63b80d52a7fc4196eb");
+}
+
+// `md5` is that of the floats which another program decodes from `hex`.
+static void assert_decodes_to(const char *name, const char *md5, const char *hex) {
+    const pb_format *format = find_format(name);
+    const int n = format->block_weights;
+    _Alignas(4) uint8_t block[PB_MAX_BLOCK_BYTES];
+    float x[PB_MAX_BLOCK_WEIGHTS];
+    read_block(format, hex, block);
+    pb_reference_dequant(format, block, x, n);
+    g_autofree char *digest =
+        g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)x, (size_t)n * sizeof *x);
+    assert_string_equal(digest, md5);
+    assert_kernels_give(format, PB_DEQUANT, (Call){.n = n, .input = block}, x);
+    assert_one_hot_products(format, block, x);
+}
+
+// Each block is from SmolLM2-135M, as llama.cpp quantises it. Its scales are rounded to powers of
+// two, which makes every product exact.
+TEST(blocks_of_a_model_decode_as_in_ggml) {
+    assert_decodes_to("q4_K", "d7eab3aa35fb1fccdce8b637e0a2efad",
+                      "00140020a7a3a7f65a9e5ff07e21b5ffa871b388794a56f6c99fd09654a626fb065c4805"
+                      "a5b40199da79a674a639a4d29191cc8286fb9533976660aa737cad8377e3796663746469"
+                      "7d8f74a786636b09b5f04286d6a788f6947332d65525c4b4fee790b62670870593af88a1"
+                      "f621ca519466a28792a689fca978b596a36ea3e70589d887607588c19486dccfa39ba77d");
+    assert_decodes_to("q6_K", "fb506e77a70095cc68e97ff5d6a428b3",
+                      "196ece1954180bf3ec4adc015ddfdc907c4d8d045f7b8e12a5f70c2e71d270a2800e4406"
+                      "f8451b966e9022a5a47fbaa020a2ab0993db41f36b5badd5421e9bfc94f006d6d064b4e0"
+                      "4de1ddf765c50301d3e044169e86ffb10539b65f66b8164267587013b7ae80b32117e5f4"
+                      "d1e445b73412fb8978cdd2b400cfd1f0a271669e8ba8c5a72a6b19b5643596b79640c640"
+                      "a2ea994aa5759db95a86e9a9641d9a123898aa1698e5e205aa69545a1aab8eb092296b66"
+                      "505a98448cb56711675e9563d48047cbd555cdc729c145e2c54229570010");
+    assert_decodes_to("iq4_nl", "633668cea209e93e550f0c9de3550c3c",
+                      "0024a7ca7576987aa98b8de98a9078599699");
+    assert_decodes_to("mxfp4", "ea1f4dd15258650a9dfc1f03d608bb83",
+                      "7b1ba3c64b45cde95a6eb40bb31365b5cf");
+}
+
+// Random trits, and a tensor scale of 1.
+TEST(an_i2_s_block_decodes_as_in_ik_llama_cpp) {
+    assert_decodes_to("i2_s", "10005cec0b25d62ac0b30ed6cf8e22fd",
+                      "908aa86490029980a990012865512940019592681aa8a049a82a15a6065098a410159241"
+                      "504a6a0444655910169052869519a5a9299965109642aa2116195955");
 }
 
 enum { HALF_INFINITY = 0x7c00, HALF_SIGN = 0x8000 };
@@ -189,6 +236,8 @@ int main(void) {
         cmocka_unit_test(fixed3_never_emits_thirteen_bytes),
         cmocka_unit_test(ternary_blocks_match_ggml),
         cmocka_unit_test(a_q4_0_block_matches_ggml),
+        cmocka_unit_test(blocks_of_a_model_decode_as_in_ggml),
+        cmocka_unit_test(an_i2_s_block_decodes_as_in_ik_llama_cpp),
         cmocka_unit_test(the_reference_converts_every_half_and_rounds_ties_to_even),
         cmocka_unit_test(scalar_kernels_convert_every_half_and_round_ties_to_even),
     };

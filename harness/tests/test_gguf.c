@@ -14,7 +14,7 @@
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 
-enum { F32 = 0, Q4_0 = 2, Q2_0 = 42, UNKNOWN = 999 };
+enum { F32 = 0, Q4_0 = 2, I2_S = 36, Q2_0 = 42, UNKNOWN = 999 };
 enum { U32 = 4, STRING = 8, ARRAY = 9, U64 = 10 };
 
 static void put(GByteArray *file, uint64_t value, guint bytes) {
@@ -116,6 +116,17 @@ TEST(a_forks_blocks_are_not_taken_for_truncation) {
         128, ENTRIES({Q4_0, 128, 1, 0, GGUF_WRONG_SIZE}, {Q4_0, 128, 1, 64, GGUF_WRONG_SIZE}));
 }
 
+TEST(sizes_tell_i2_s_from_the_retired_type_with_its_id) {
+    expect_statuses(160 + 128, ENTRIES({I2_S, 256, 2, 0, GGUF_DECODABLE},
+                                       {I2_S, 384, 1, 160, GGUF_UNSUITED_ROWS}));
+    expect_statuses(288 + 72, ENTRIES({I2_S, 256, 2, 0, GGUF_RETIRED_TYPE},
+                                      {I2_S, 32, 4, 288, GGUF_RETIRED_TYPE}));
+    // Without its trailer, there is no scale to read.
+    expect_statuses(128 + 32,
+                    ENTRIES({I2_S, 256, 2, 0, GGUF_WRONG_SIZE}, {F32, 8, 1, 128, GGUF_OTHER_TYPE}));
+    expect_cause(file_of(130, ENTRIES({I2_S, 256, 2, 0, 0})), "lacks the last 30 bytes");
+}
+
 TEST(every_prefix_is_truncated) {
     g_autoptr(GByteArray) whole = file_of(50, ENTRIES({F32, 8, 1, 0, 0}, {Q4_0, 32, 1, 32, 0}));
     for (guint length = 0; length <= whole->len; length++)
@@ -185,7 +196,7 @@ TEST(names_become_printable) {
 
 static void expect_plain_counts(const pb_format *format, const uint8_t *blocks, int64_t count) {
     const TensorStatistics actual =
-        tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks, {0}});
+        tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks, {0}}, 1);
     int64_t codes[256] = {0}, zero_scales = 0, non_finite_scales = 0;
     for (int64_t b = 0; b < count; b++, blocks += format->block_bytes) {
         int8_t values[PB_MAX_BLOCK_WEIGHTS];
@@ -193,7 +204,8 @@ static void expect_plain_counts(const pb_format *format, const uint8_t *blocks, 
         for (int i = 0; i < format->block_weights; i++)
             codes[values[i] - actual.lowest_code]++;
         zero_scales += pb_get_scale(format, blocks) == 0;
-        non_finite_scales += !isfinite(pb_get_scale(format, blocks));
+        non_finite_scales += !isfinite(pb_get_scale(format, blocks)) ||
+                             !isfinite(pb_get_minimum_scale(format, blocks));
     }
     assert_memory_equal(actual.code_counts, codes, sizeof codes);
     assert_int_equal(actual.zero_scales, zero_scales);
@@ -209,8 +221,10 @@ TEST(every_gguf_format_is_counted_as_it_decodes) {
             continue;
         const GgufType *type = gguf_type((uint32_t)format->gguf_type);
         assert_string_equal(type->name, format->name);
-        assert_int_equal(type->block.weights, format->block_weights);
-        assert_int_equal(type->block.bytes, format->block_bytes);
+        const int joined = format->gguf_type == I2_S ? 2 : 1;
+        assert_int_equal(joined * type->block.weights, format->block_weights);
+        assert_int_equal(joined * type->block.bytes, format->block_bytes);
+        assert_int_equal(type->block.trailer_bytes, format->tensor_trailer_bytes);
 
         g_autofree uint8_t *blocks = g_malloc0(BLOCK_COUNT * (size_t)format->block_bytes);
         expect_plain_counts(format, blocks, BLOCK_COUNT);
@@ -227,7 +241,7 @@ static TensorStatistics statistics_of_a_sweep(const char *name, int count) {
         uint8_t *block = memset(blocks + i * format->block_bytes, i, (size_t)format->block_bytes);
         memcpy(block + format->scale_offset, &(uint16_t){(uint16_t)i}, 2);
     }
-    return tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks, {0}});
+    return tensor_statistics(&(Tensor){"", format, format->block_weights, count, blocks, {0}}, 1);
 }
 
 TEST(stray_bytes_are_those_that_no_packer_emits) {
@@ -235,6 +249,17 @@ TEST(stray_bytes_are_those_that_no_packer_emits) {
     assert_int_equal(statistics_of_a_sweep("tq2_0", 256).stray_bytes, 64 * (256 - 81));
     assert_int_equal(statistics_of_a_sweep("q8_0", 256).stray_bytes, 32);
     assert_int_equal(statistics_of_a_sweep("q4_0", 256).stray_bytes, 0);
+}
+
+TEST(exponents_and_tensor_scales_are_classified) {
+    const TensorStatistics exponents = statistics_of_a_sweep("mxfp4", 256);
+    assert_int_equal(exponents.subnormal_scales, 2);
+    assert_int_equal(exponents.zero_scales + exponents.non_finite_scales, 0);
+
+    const Tensor tensor = {"", find_format("i2_s"), 256, 3, (uint8_t[3 * 64]){0}, {0}};
+    assert_int_equal(tensor_statistics(&tensor, 0).zero_scales, 3);
+    assert_int_equal(tensor_statistics(&tensor, 0x1p-127f).subnormal_scales, 3);
+    assert_int_equal(tensor_statistics(&tensor, NAN).non_finite_scales, 3);
 }
 
 TEST(every_half_is_classified) {
@@ -251,12 +276,14 @@ int main(void) {
         cmocka_unit_test(tensors_may_come_in_any_order_and_the_last_unpadded),
         cmocka_unit_test(a_contradicted_tensor_is_not_decoded),
         cmocka_unit_test(a_forks_blocks_are_not_taken_for_truncation),
+        cmocka_unit_test(sizes_tell_i2_s_from_the_retired_type_with_its_id),
         cmocka_unit_test(every_prefix_is_truncated),
         cmocka_unit_test(counts_and_sizes_are_bounded),
         cmocka_unit_test(metadata_is_checked_as_it_is_skipped),
         cmocka_unit_test(names_become_printable),
         cmocka_unit_test(every_gguf_format_is_counted_as_it_decodes),
         cmocka_unit_test(stray_bytes_are_those_that_no_packer_emits),
+        cmocka_unit_test(exponents_and_tensor_scales_are_classified),
         cmocka_unit_test(every_half_is_classified),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

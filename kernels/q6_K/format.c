@@ -21,11 +21,13 @@ static Place place_of(int weight) {
     return (Place){64 * half + i % 64, i / 64 * 4, PAIRS + 32 * half + i % 32, i / 32 * 2};
 }
 
-static void decode(const uint8_t *block, int8_t *values) {
-    for (int i = 0; i < 256; i++) {
+// Each 32 weights lie in consecutive bytes.
+static void decode(const uint8_t *restrict block, int8_t *restrict values) {
+    for (int i = 0; i < 256; i += 32) {
         const Place at = place_of(i);
-        values[i] = (int8_t)((block[at.nibble_byte] >> at.nibble_shift & 15) +
-                             (block[at.pair_byte] >> at.pair_shift & 3) * 16 - 32);
+        for (int m = 0; m < 32; m++)
+            values[i + m] = (int8_t)((block[at.nibble_byte + m] >> at.nibble_shift & 15) +
+                                     (block[at.pair_byte + m] >> at.pair_shift & 3) * 16 - 32);
     }
 }
 

@@ -93,14 +93,14 @@ compile_unoptimised() {
     local format op own
     while read -r format op; do
         case $format in
-        q4_*) own=q4 ;;
+        q4_0 | q4_cast) own=q4 ;;
         int*) own=intn ;;
         *) own=$format ;;
         esac
         if [[ $op =~ ^(dot|gemv|matmul)$ ]]; then
-            [[ $format == tq* ]] && own+='|q8_K' || own+='|q8_0'
+            [[ $format =~ ^tq|_K$|^i2_s$ ]] && own+='|q8_K' || own+='|q8_0'
         fi
-        absent "\$1 == \"$format\" && \$2 == \"$op\"" "\\bblock_(?!($own)\\b)(t?q\\d|intn)"
+        absent "\$1 == \"$format\" && \$2 == \"$op\"" "\\bblock_(?!($own)\\b)(t?q\\d|i\\d|iq\\d|mxfp|intn)"
     done < <(cut -d' ' -f1,2 index | sort -u)
     absent 1 '^static void (pack|unpack|quantize|dequant|matmul|repack)\('
     absent '$2 != "matmul"' '^static void gemv\('
