@@ -71,10 +71,11 @@ enum {
 
 PB_INLINE LanesSummary summary_of(const LanesTileSteps *steps, const char *block) {
     const float scale = steps->activations->scale_of(block);
-    if (steps->activations->weights == 256)
-        return (LanesSummary){-steps->bias * sum_of_activations((const void *)block), scale};
+    if (steps->activations->stored_sum)
+        return (LanesSummary){-steps->bias * steps->activations->stored_sum(block), scale};
     // vpsadbw sums unsigned bytes, so each goes in with 128 added.
-    const __m256i values = _mm256_loadu_si256((const void *)(block + offsetof(block_q8_0, qs)));
+    const __m256i values =
+        _mm256_loadu_si256((const void *)(block + steps->activations->value_offset));
     const __m256i four = _mm256_sad_epu8(values ^ _mm256_set1_epi8(-128), _mm256_setzero_si256());
     const __m128i two = _mm256_castsi256_si128(four) + _mm256_extracti128_si256(four, 1);
     const int sum = _mm_cvtsi128_si32(two + _mm_unpackhi_epi64(two, two)) - 32 * 128;

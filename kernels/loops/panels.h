@@ -27,6 +27,7 @@ typedef struct {
     int weights, bytes;
     int value_offset; // where its signed bytes start
     float (*scale_of)(const void *block);
+    int (*stored_sum)(const void *block); // of those bytes; NULL if the block stores none
 } ActivationLayout;
 
 PB_INLINE float scale_of_q8_0_block(const void *block) {
@@ -37,10 +38,14 @@ PB_INLINE float scale_of_q8_K_block(const void *block) {
     return ((const block_q8_K *)block)->d;
 }
 
+PB_INLINE int sum_of_q8_K_block(const void *block) {
+    return sum_of_activations(block);
+}
+
 static const ActivationLayout q8_0_layout = {32, sizeof(block_q8_0), offsetof(block_q8_0, qs),
-                                             scale_of_q8_0_block};
+                                             scale_of_q8_0_block, NULL};
 static const ActivationLayout q8_K_layout = {256, sizeof(block_q8_K), offsetof(block_q8_K, qs),
-                                             scale_of_q8_K_block};
+                                             scale_of_q8_K_block, sum_of_q8_K_block};
 
 // The last four functions get `context` first.
 typedef struct {

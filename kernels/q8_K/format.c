@@ -1,5 +1,5 @@
-// ggml's Q8_K, the activations of the ternary formats: an f32 scale, 256 signed bytes, and the sum
-// of each 16 of them.
+// ggml's Q8_K, the activations of the ternary formats and the K-quants: an f32 scale, 256 signed
+// bytes, and the sum of each 16 of them.
 #include "common/export.h"
 #include "reference.h"
 

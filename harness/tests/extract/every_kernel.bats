@@ -94,6 +94,7 @@ compile_unoptimised() {
     while read -r format op; do
         case $format in
         q4_0 | q4_cast) own=q4 ;;
+        iq4_nl) own='iq4_nl|q4' ;; # which it is laid out as
         int*) own=intn ;;
         *) own=$format ;;
         esac
