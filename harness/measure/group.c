@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { SLICE_BYTES = 1 << 20, SLICE_PRODUCTS = 4 << 20, COPIES_BYTES = 1280 << 20 };
+enum { MOST_WHOLE_WEIGHTS = 1 << 27 };
 
 size_t call_activation_bytes(const Group *group) {
     return (size_t)group->columns *
@@ -76,56 +77,88 @@ static int64_t round_units(const Group *group, int64_t units, int64_t unit) {
     return op_multiplies(op) || unit >= 32 ? units : round_down(units, 640 / unit);
 }
 
-static void lay_out_work(Group *group, const GPtrArray *kernels, const Conditions *conditions) {
-    const Kernel *like = kernels->pdata[0];
-    const Size *size = &group->size;
-    const int64_t unit = unit_weights(kernels, size, conditions);
-    g_assert(unit > 0);
+// A larger matrix would take minutes, and time the same as its slices do. A batch has a cost for
+// each call, so one that the user chose stays whole.
+static bool is_whole_matrix(const Group *group, int64_t row, const Conditions *conditions) {
+    const pb_op op = group->like->op;
+    return group->size.rows && op_multiplies(op) &&
+           (group->size.rows * row <= MOST_WHOLE_WEIGHTS || group->gpu ||
+            (op_takes_batch(op) && !conditions->has_usual_columns));
+}
+
+// Units of work, such as rows, and the bytes that they touch.
+typedef struct {
+    int64_t weights;
+    size_t bytes, shared_bytes; // of each unit, and of the activations that all units meet
+} Unit;
+
+static Unit unit_of_work(const Group *group, const GPtrArray *kernels,
+                         const Conditions *conditions) {
+    const pb_format *format = group->like->format;
+    const pb_op op = group->like->op;
+    const int64_t weights = unit_weights(kernels, &group->size, conditions);
+    g_assert(weights > 0);
     // A size leaves a batch's activations out, so that every batch meets the same weights.
-    const size_t shared =
-        op_takes_batch(like->op) ? 0 : activation_bytes(like->format, like->op, unit);
-    const size_t unit_bytes =
-        input_bytes(like->format, like->op, unit) +
-        (size->repacks ? input_bytes : output_bytes)(like->format, like->op, unit);
-    int64_t units;
-    const bool exact_matrix = size->rows && op_multiplies(like->op);
-    if (exact_matrix) {
-        units = size->rows;
-    } else if (size->rows) {
-        // These ops know no rows, and a larger set than dram would time the same, at more cost.
+    return (Unit){weights,
+                  input_bytes(format, op, weights) +
+                      (group->size.repacks ? input_bytes : output_bytes)(format, op, weights),
+                  op_takes_batch(op) ? 0 : activation_bytes(format, op, weights)};
+}
+
+static int64_t units_in_set(const Group *group, Unit unit, const Conditions *conditions) {
+    const Size *size = &group->size;
+    if (size->rows) {
+        // A larger set than dram would time the same, at more cost.
         const size_t dram =
             group->gpu ? gpu_dram_bytes(group->gpu) : dram_bytes(&conditions->caches);
-        units = CLAMP(size->rows * size->row_weights / unit, 1, (int64_t)(dram / unit_bytes));
-    } else if (size->bytes >= shared + unit_bytes) {
-        units = round_units(group, (int64_t)((size->bytes - shared) / unit_bytes), unit);
-    } else if (size->named) {
-        units = 1;
-    } else {
+        return CLAMP(size->rows * size->row_weights / unit.weights, 1,
+                     (int64_t)(dram / unit.bytes));
+    }
+    if (size->bytes >= unit.shared_bytes + unit.bytes)
+        return round_units(group, (int64_t)((size->bytes - unit.shared_bytes) / unit.bytes),
+                           unit.weights);
+    if (!size->named)
         fail("size '%s' is too small for %s %s, which needs %zu bytes", size->label,
-             like->format->name, pb_op_name(like->op), shared + unit_bytes);
-    }
+             group->like->format->name, pb_op_name(group->like->op),
+             unit.shared_bytes + unit.bytes);
+    return 1;
+}
 
-    int64_t slices = 1, slice = units;
-    if (!exact_matrix && !group->gpu &&
-        (size_t)units * unit_bytes > 2 * conditions->caches.l2 * (size_t)group->threads) {
-        const int64_t most =
-            op_multiplies(like->op)
-                ? group->threads * MAX(SLICE_PRODUCTS / unit, op_takes_batch(like->op)
-                                                                  ? DEFAULT_BATCH_ROWS
-                                                                  : 4 * (int64_t)group->tile_rows)
-                : (int64_t)(SLICE_BYTES / unit_bytes);
-        slices = (units + most - 1) / most;
-        if (slices > 1)
-            slice = round_units(group, units / slices, unit);
+static int64_t units_in_slice(const Group *group, Unit unit, int64_t units, const Caches *caches) {
+    const pb_op op = group->like->op;
+    if (group->gpu || (size_t)units * unit.bytes <= 2 * caches->l2 * (size_t)group->threads)
+        return units;
+    const int64_t fewest_rows = op_takes_batch(op) ? DEFAULT_BATCH_ROWS : 4 * group->tile_rows;
+    const int64_t most = op_multiplies(op)
+                             ? group->threads * MAX(SLICE_PRODUCTS / unit.weights, fewest_rows)
+                             : (int64_t)(SLICE_BYTES / unit.bytes);
+    const int64_t slices = (units + most - 1) / most;
+    return slices > 1 ? round_units(group, units / slices, unit.weights) : units;
+}
+
+static void lay_out_work(Group *group, const GPtrArray *kernels, const Conditions *conditions) {
+    const Size *size = &group->size;
+    const bool multiplies = op_multiplies(group->like->op);
+    const Unit unit = unit_of_work(group, kernels, conditions);
+    int64_t slice = size->rows, slices;
+    if (is_whole_matrix(group, unit.weights, conditions)) {
+        const size_t bytes = (size_t)slice * unit.bytes;
+        slices = (int64_t)MAX((size->walked_bytes + bytes - 1) / bytes, 1);
+    } else {
+        const int64_t units = units_in_set(group, unit, conditions);
+        slice = units_in_slice(group, unit, units, &conditions->caches);
         slices = units / slice;
+        if (size->rows && multiplies)
+            group->caveat = "A matrix of more than 2^27 weights is timed a slice at a call, and on "
+                            "no more than the dram size.";
     }
-    group->n = op_multiplies(like->op) ? unit : slice * unit;
-    group->rows = op_multiplies(like->op) ? slice : 1;
+    group->n = multiplies ? unit.weights : slice * unit.weights;
+    group->rows = multiplies ? slice : 1;
     group->threads =
         (int)MIN(group->threads, (group->rows + group->tile_rows - 1) / group->tile_rows);
     group->input_slices = group->output_slices = slices;
-    group->weights = slices * slice * unit;
-    group->bytes = (size_t)(slices * slice) * unit_bytes + shared;
+    group->weights = slices * slice * unit.weights;
+    group->bytes = (size_t)(slices * slice) * unit.bytes + unit.shared_bytes;
 }
 
 // With no whole tile, a repacked gemv would run only the loop that it keeps for leftover rows.
@@ -152,11 +185,11 @@ static int layout_for(Group *group, const Kernel *kernel) {
 // would not fit a default run's memory if each were whole.
 static void limit_copies(Group *group) {
     const size_t share = COPIES_BYTES / group->layouts->len / slice_input_bytes(group);
-    if (group->size.named)
+    if (group->size.named || group->size.rows)
         group->input_slices = CLAMP((int64_t)share, 1, group->input_slices);
 }
 
-Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *conditions) {
+Group *group_lay_out(const GPtrArray *kernels, const Size *size, const Conditions *conditions) {
     const Kernel *like = kernels->pdata[0];
     const pb_op op = like->op;
     Group *group = g_new(Group, 1);
@@ -174,6 +207,11 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
     for (guint i = 0; i < kernels->len; i++)
         group->tile_rows = MAX(group->tile_rows, kernel_split_rows(kernels->pdata[i]));
     lay_out_work(group, kernels, conditions);
+    return group;
+}
+
+void group_enter(Group *group, const GPtrArray *kernels, const Conditions *conditions) {
+    const pb_op op = group->like->op;
     for (guint i = 0; i < kernels->len; i++) {
         const Kernel *kernel = kernels->pdata[i];
         const int layout = kernel_takes_rows(kernel, group->rows) ? layout_for(group, kernel) : -1;
@@ -183,13 +221,18 @@ Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *c
                 &(Entrant){.kernel = kernel, .layout = layout, .repack_ns_per_weight = NAN}, 1);
     }
     if (group->entrants->len == 0)
-        return group;
+        return;
     for (Probe probe = 0; probe < PROBE_COUNT; probe++)
         if (group->gpu ? probe_applies_on_device(probe, op)
                        : probe_applies(probe, op, ceiling_loops(conditions->features)))
             g_array_append_vals(group->entrants,
                                 &(Entrant){.probe = probe, .repack_ns_per_weight = NAN}, 1);
     limit_copies(group);
+}
+
+Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *conditions) {
+    Group *group = group_lay_out(kernels, size, conditions);
+    group_enter(group, kernels, conditions);
     return group;
 }
 

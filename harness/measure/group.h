@@ -74,12 +74,15 @@ typedef struct {
     const pb_device_info *gpu; // NULL for a group on the CPU
 
     GArray *samples;    // round by round; none if the machine was too busy to time the group
-    const char *caveat; // interned; goes wherever its figures go
+    const char *caveat; // static or interned; goes wherever its figures go
 } Group;
 
 // `kernels` share their work, and start with the baseline. A size that cannot hold it is an error.
 // A kernel that does not take the group's rows is left out, so there may be none.
 Group *group_new(const GPtrArray *kernels, const Size *size, const Conditions *conditions);
+// The same in two steps, for a caller that chooses among the kernels once it knows the work.
+Group *group_lay_out(const GPtrArray *kernels, const Size *size, const Conditions *conditions);
+void group_enter(Group *group, const GPtrArray *kernels, const Conditions *conditions);
 void group_make_duel(Group *group); // of its first two kernels, with no probes
 void group_free(void *group);
 

@@ -22,7 +22,7 @@ static int claim_to_be_baseline(const Kernel *kernel, const char *wanted) {
                          : kernel->preference || kernel_answers_to(kernel, GGML_VARIANT)
                              ? 3 + kernel->preference
                          : is_familys_own(kernel) ? 2
-                                                  : strcmp(kernel->isa, "scalar") == 0;
+                                                  : kernel_is_scalar(kernel);
     return 2 * standing + leads_family;
 }
 
@@ -68,66 +68,82 @@ GPtrArray *with_baselines(const Catalog *catalog, GPtrArray *chosen, const char 
     return rivals;
 }
 
-// A scalar kernel would take minutes over a large batch. It is timed on one only if it was asked
-// for as the baseline, or has no rival.
-static GPtrArray *quick_enough(const GPtrArray *rivals, const Size *size, const char *baseline,
-                               const Conditions *conditions) {
-    Group *group = group_new(rivals, size, conditions);
-    GPtrArray *quick = g_ptr_array_new();
+typedef struct {
+    const char *baseline;
+    const Conditions *conditions;
+    GPtrArray *groups;
+    GTree *absentees; // from a size's label to the names of the kernels that refuse its rows
+    bool left_out_batches;
+} Plan;
+
+// A kernel sits out a batch that would take it minutes, unless the user asked for that: by naming
+// the columns or, for a scalar kernel that has faster rivals, by making it the baseline.
+static bool takes_too_long(const Plan *plan, const Group *group, const Kernel *kernel,
+                           bool has_simd) {
+    if (has_simd && kernel_is_scalar(kernel) && !kernel_answers_to(kernel, plan->baseline))
+        return group_has_long_calls(group);
+    return plan->conditions->has_usual_columns && group->columns > 1 &&
+           call_products(group) / group->threads > 1LL << 32;
+}
+
+static void note_absentee(Plan *plan, const Size *size, const Kernel *kernel, bool is_baseline) {
+    GPtrArray *names = g_tree_lookup(plan->absentees, size->label);
+    if (!names)
+        g_tree_insert(plan->absentees, g_strdup(size->label),
+                      names = g_ptr_array_new_with_free_func(g_free));
+    g_autofree char *name = g_strconcat(
+        kernel->name, is_baseline ? " (the baseline, and so its whole group)" : NULL, NULL);
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, g_steal_pointer(&name));
+}
+
+// The rivals that the group times, with its baseline first. None if the user's baseline cannot run.
+static GPtrArray *choose_entrants(Plan *plan, const Group *group, const GPtrArray *rivals) {
+    const Kernel *first = rivals->pdata[0];
+    const bool is_first_wanted = kernel_answers_to(first, plan->baseline);
+    bool has_simd = false, any_is_quick = false;
+    for (guint i = 0; i < rivals->len; i++)
+        has_simd |= !kernel_is_scalar(rivals->pdata[i]);
+    GPtrArray *able = g_ptr_array_new();
     for (guint i = 0; i < rivals->len; i++) {
         Kernel *kernel = rivals->pdata[i];
-        if (!group_has_long_calls(group) || strcmp(kernel->isa, "scalar") != 0 ||
-            kernel_answers_to(kernel, baseline))
-            g_ptr_array_add(quick, kernel);
-    }
-    if (quick->len == 0)
-        g_ptr_array_extend(quick, (GPtrArray *)(uintptr_t)rivals, NULL, NULL);
-    group_free(group);
-    return quick;
-}
-
-// If the default baseline, which comes first, refuses these rows, the next in line leads.
-static void replace_absent_baseline(GPtrArray *rivals, const Size *size, const char *wanted,
-                                    const Conditions *conditions) {
-    const Kernel *first = rivals->pdata[0];
-    if (!first->preference || kernel_answers_to(first, wanted))
-        return;
-    Group *group = group_new(rivals, size, conditions);
-    g_autoptr(GPtrArray) able = g_ptr_array_new();
-    for (guint i = 0; i < rivals->len; i++)
-        if (kernel_takes_rows(rivals->pdata[i], group->rows))
-            g_ptr_array_add(able, rivals->pdata[i]);
-    guint index;
-    if (g_ptr_array_find(rivals, choose_baseline(able, group->like, NULL), &index))
-        g_ptr_array_insert(rivals, 0, g_ptr_array_steal_index(rivals, index));
-    group_free(group);
-}
-
-// `absentees` maps a size's label to their names.
-static void add_group(GPtrArray *groups, const GPtrArray *all_rivals, const Size *size,
-                      const char *baseline, const Conditions *conditions, GTree *absentees) {
-    g_autoptr(GPtrArray) rivals = quick_enough(all_rivals, size, baseline, conditions);
-    replace_absent_baseline(rivals, size, baseline, conditions);
-    Group *group = group_new(rivals, size, conditions);
-    bool has_baseline = group->entrants->len > 0;
-    for (guint i = 0; i < rivals->len; i++) {
-        const Kernel *kernel = rivals->pdata[i];
-        if (kernel_takes_rows(kernel, group->rows))
+        if (takes_too_long(plan, group, kernel, has_simd))
             continue;
-        const bool is_wanted = i == 0 && kernel_answers_to(kernel, baseline);
-        has_baseline &= !is_wanted;
-        const char *others = g_tree_lookup(absentees, size->label);
-        if (others && strstr(others, kernel->name))
-            continue; // at another count of columns
-        g_tree_insert(absentees, g_strdup(size->label),
-                      g_strconcat(others ? others : "", others ? ", " : "", kernel->name,
-                                  is_wanted ? " (the baseline, and so its whole group)" : NULL,
-                                  NULL));
+        any_is_quick = true;
+        if (kernel_takes_rows(kernel, group->rows))
+            g_ptr_array_add(able, kernel);
+        else
+            note_absentee(plan, &group->size, kernel, kernel == first && is_first_wanted);
     }
-    if (has_baseline)
-        g_ptr_array_add(groups, group);
+    plan->left_out_batches |= !any_is_quick;
+    guint next;
+    if (able->len == 0 || able->pdata[0] == first)
+        return able;
+    if (is_first_wanted)
+        g_ptr_array_set_size(able, 0);
+    else if (first->preference && g_ptr_array_find(able, choose_baseline(able, first, NULL), &next))
+        g_ptr_array_insert(able, 0, g_ptr_array_steal_index(able, next));
+    return able;
+}
+
+static void add_group(Plan *plan, const GPtrArray *rivals, const Size *size) {
+    Group *group = group_lay_out(rivals, size, plan->conditions);
+    g_autoptr(GPtrArray) entrants = choose_entrants(plan, group, rivals);
+    group_enter(group, entrants, plan->conditions);
+    if (entrants->len > 0)
+        g_ptr_array_add(plan->groups, group);
     else
         group_free(group);
+}
+
+static GArray *sizes_of_work(const Kernel *like, const GArray *sizes,
+                             const Conditions *conditions) {
+    if (like->device)
+        return sizes_on_gpu(sizes, conditions->gpu);
+    if (!op_takes_batch(like->op))
+        return g_array_copy((GArray *)(uintptr_t)sizes);
+    g_autoptr(GArray) shape = sizes_of_shape(DEFAULT_BATCH_ROWS, conditions->row_weights);
+    return sizes_with_columns(conditions->has_usual_sizes ? shape : sizes, conditions->columns);
 }
 
 static int by_text(const void *a, const void *b, G_GNUC_UNUSED void *context) {
@@ -135,25 +151,12 @@ static int by_text(const void *a, const void *b, G_GNUC_UNUSED void *context) {
 }
 
 static gboolean add_note(void *size, void *names, void *notes) {
+    g_ptr_array_add(names, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)((GPtrArray *)names)->pdata);
     g_ptr_array_add(notes,
                     g_strdup_printf("Not timed at size %s, whose rows do not fill their tiles: %s.",
-                                    (const char *)size, (const char *)names));
+                                    (const char *)size, list));
     return false;
-}
-
-// A large matrix times a wide batch takes minutes, which only someone who asks for it expects.
-static GArray *sizes_of_batches(const GArray *sizes, const Conditions *conditions, bool *left_out) {
-    g_autoptr(GArray) shape = sizes_of_shape(DEFAULT_BATCH_ROWS, conditions->row_weights);
-    GArray *batches =
-        sizes_with_columns(conditions->has_usual_sizes ? shape : sizes, conditions->columns);
-    for (guint i = batches->len; conditions->has_usual_columns && i-- > 0;) {
-        const Size *size = &g_array_index(batches, Size, i);
-        if (size->columns > 1 && size->rows * size->row_weights * size->columns > 1LL << 32) {
-            g_array_remove_index(batches, i);
-            *left_out = true;
-        }
-    }
-    return batches;
 }
 
 // Filling memory takes longer than timing it, so a survey streams only the op that models stream.
@@ -165,9 +168,10 @@ static bool is_surveyed(const Kernel *like, const Size *size) {
 
 GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char *baseline,
                        const Conditions *conditions, GPtrArray *notes) {
-    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
-    g_autoptr(GTree) absentees = g_tree_new_full(by_text, NULL, g_free, g_free);
-    bool left_out_batches = false;
+    g_autoptr(GTree) absentees =
+        g_tree_new_full(by_text, NULL, g_free, (GDestroyNotify)g_ptr_array_unref);
+    Plan plan = {baseline, conditions, g_ptr_array_new_with_free_func(group_free), absentees,
+                 false};
     for (guint next = 0; next < kernels->len;) {
         const Kernel *like = kernels->pdata[next];
         g_assert(like);
@@ -176,26 +180,23 @@ GPtrArray *plan_groups(const GPtrArray *kernels, const GArray *sizes, const char
         for (; next < kernels->len && kernels_share_work(kernels->pdata[next], like); next++)
             g_ptr_array_insert(rivals, kernels->pdata[next] == chosen ? 0 : -1,
                                kernels->pdata[next]);
-        g_autoptr(GArray) own = like->device ? sizes_on_gpu(sizes, conditions->gpu)
-                                : op_takes_batch(like->op)
-                                    ? sizes_of_batches(sizes, conditions, &left_out_batches)
-                                    : g_array_copy((GArray *)(uintptr_t)sizes);
+        g_autoptr(GArray) own = sizes_of_work(like, sizes, conditions);
         for (guint i = 0; i < own->len; i++) {
             const Size *size = &g_array_index(own, Size, i);
             if (conditions->is_survey && !is_surveyed(like, size))
                 continue;
             if (!size->tensor || strcmp(size->tensor->format->family, like->format->family) == 0)
-                add_group(groups, rivals, size, baseline, conditions, absentees);
+                add_group(&plan, rivals, size);
         }
     }
     if (notes)
         g_tree_foreach(absentees, add_note, notes);
-    if (notes && left_out_batches)
+    if (notes && plan.left_out_batches)
         g_ptr_array_add(
             notes,
             g_strdup(
                 "Left out the batches that would take minutes to time. Name them with --columns."));
-    return groups;
+    return plan.groups;
 }
 
 void note_lost_baselines(const GPtrArray *groups, GPtrArray *right, GPtrArray *wrong,
@@ -207,8 +208,9 @@ void note_lost_baselines(const GPtrArray *groups, GPtrArray *right, GPtrArray *w
         const Kernel *meant = choose_baseline(chosen, group->like, baseline);
         if (!g_ptr_array_find(wrong, meant, NULL))
             continue;
-        g_autofree char *caveat = g_strdup_printf("%s is wrong, so speedups are over %s instead.",
-                                                  meant->name, group_baseline(group)->name);
-        group->caveat = g_intern_string(caveat);
+        g_autofree char *caveat =
+            g_strdup_printf("%s is wrong, so speedups are over %s instead. %s", meant->name,
+                            group_baseline(group)->name, group->caveat ? group->caveat : "");
+        group->caveat = g_intern_string(g_strchomp(caveat));
     }
 }

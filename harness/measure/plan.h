@@ -4,6 +4,10 @@
 #include "measure/group.h"
 #include "sources/catalog.h"
 
+static inline bool kernel_is_scalar(const Kernel *kernel) {
+    return strcmp(kernel->isa, "scalar") == 0;
+}
+
 // Of the `candidates` that share `like`'s work, the one that speedups are against: `wanted`
 // (VARIANT or FORMAT/OP/VARIANT; may be NULL), else ggml, else the family's own, else a scalar one.
 const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, const char *wanted);

@@ -67,9 +67,7 @@ static void load_values(const Runner *runner, int64_t origin) {
 
 // The values after those that the buffer holds.
 static int64_t next_origin(const Runner *runner) {
-    const int64_t piece = piece_weights(runner->group);
-    return runner->workload->origins[runner->entrant.layout] +
-           (call_weights(runner->group) + piece - 1) / piece * piece;
+    return runner->workload->origins[runner->entrant.layout] + call_stride(runner->group);
 }
 
 static double clock_cost_ns(void) {

@@ -11,6 +11,7 @@ typedef struct {
     size_t bytes;         // of every buffer that the timed work touches
     int64_t rows;         // if not 0, this many rows instead of `bytes`
     int64_t row_weights;  // if not 0, instead of the usual row
+    size_t walked_bytes;  // with `rows`: calls take turns among copies that fill so many bytes
     const Tensor *tensor; // if not NULL, the source of the values
     int64_t columns;      // of a batch; else 0
     int threads;          // if not 0, instead of the usual threads of a gemv

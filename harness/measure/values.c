@@ -19,6 +19,11 @@ int64_t piece_weights(const Group *group) {
                                : WHOLE_BLOCKS;
 }
 
+int64_t call_stride(const Group *group) {
+    const int64_t piece = piece_weights(group);
+    return (call_weights(group) + piece - 1) / piece * piece;
+}
+
 // Whole tiles for a dot too, so that it shares a gemv's values.
 static int64_t round_up_to_tiles(const Group *group, int64_t weights) {
     const int64_t step =

@@ -5,6 +5,8 @@
 
 // Any part of a working set that starts at a multiple of this can be refilled, or checked, alone.
 int64_t piece_weights(const Group *group);
+// From one call's values in the pattern to the next call's: its weights, in whole pieces.
+int64_t call_stride(const Group *group);
 
 // Fills in each group's layouts and activations, and times each repack. Returns NULL, or a group's
 // layout whose repack crashed or hung.

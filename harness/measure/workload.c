@@ -37,13 +37,12 @@ static void fill_leftover_rows(const Workload *workload, int layout, uint8_t *to
     workload_copy(workload, to, repacked, layout_bytes(group, layout, weights));
 }
 
-void workload_fill(const Workload *workload, int layout, int64_t first, int64_t weights,
-                   int64_t origin) {
+static void fill(const Workload *workload, int layout, uint8_t *to, int64_t weights,
+                 int64_t origin) {
     const Group *group = workload->group;
     const Layout *own = group_layout(group, layout);
     const int64_t leftover = own->repacked ? weights % piece_weights(group) : 0;
     const size_t bytes = layout_bytes(group, layout, weights - leftover);
-    uint8_t *to = workload->inputs[layout] + layout_bytes(group, layout, first);
     size_t period, at = layout_bytes(group, layout, origin % group->pattern_weights);
     const uint8_t *pattern = g_bytes_get_data(own->pattern, &period);
     for (size_t done = 0, length; done < bytes; done += length, at = 0) {
@@ -56,10 +55,19 @@ void workload_fill(const Workload *workload, int layout, int64_t first, int64_t 
         fill_leftover_rows(workload, layout, to + bytes, leftover, origin + weights - leftover);
 }
 
+void workload_fill(const Workload *workload, int layout, int64_t first, int64_t weights,
+                   int64_t origin) {
+    fill(workload, layout, workload->inputs[layout] + layout_bytes(workload->group, layout, first),
+         weights, origin);
+}
+
+// Each slice is a matrix of its own, whose last rows need not fill a tile.
 void workload_restart(Workload *workload, int layout, int64_t origin) {
     const Group *group = workload->group;
     workload->origins[layout] = origin;
-    workload_fill(workload, layout, 0, group->input_slices * call_weights(group), origin);
+    for (int64_t i = 0; i < group->input_slices; i++)
+        fill(workload, layout, workload->inputs[layout] + (size_t)i * slice_bytes(group, layout),
+             call_weights(group), origin + i * call_stride(group));
 }
 
 void workload_use(const Workload *workload, ActivationSet activations) {
@@ -110,7 +118,7 @@ int64_t workload_origin(const Workload *workload, int layout, const Call *call) 
     const Group *group = workload->group;
     const ptrdiff_t bytes = (const uint8_t *)call->input - workload->inputs[layout];
     return workload->origins[layout] +
-           bytes / (ptrdiff_t)slice_bytes(group, layout) * call_weights(group);
+           bytes / (ptrdiff_t)slice_bytes(group, layout) * call_stride(group);
 }
 
 // Going on past the slices is what pushes them out of L2 again. A cache that others contend for

@@ -90,6 +90,42 @@ TEST(a_shape_is_timed_as_given) {
     group_free(group);
 }
 
+TEST(a_huge_matrix_costs_no_more_than_the_dram_size) {
+    Group *group =
+        group_of("tq2_0/gemv/scalar_shift", (Size){.rows = 1000000, .row_weights = 4096});
+    assert_in_range(group->bytes, dram_bytes(&caches) / 2, dram_bytes(&caches));
+    assert_in_range(call_weights(group), 1 << 20, 4 << 20);
+    assert_non_null(group->caveat);
+    group_free(group);
+}
+
+TEST(copies_of_a_matrix_fill_the_walked_bytes) {
+    Group *group = group_of("q8_0/gemv/scalar_widen",
+                            (Size){.rows = 70, .row_weights = 64, .walked_bytes = 50000});
+    assert_int_equal(group->rows, 70);
+    assert_int_equal(group->input_slices, 10); // of 70 * (68 + 4) bytes
+    group_free(group);
+}
+
+TEST(each_absentee_is_named_once_even_if_its_name_starts_another) {
+    Kernel kernels[3];
+    const char *const names[] = {"q8_0/matmul/any", "q8_0/matmul/tile8", "q8_0/matmul/tile"};
+    g_autoptr(GPtrArray) rivals = g_ptr_array_new();
+    for (int i = 0; i < 3; i++) {
+        kernels[i] = built_in_kernel("q8_0/matmul/scalar_widen");
+        g_strlcpy(kernels[i].name, names[i], sizeof kernels[i].name);
+        kernels[i].row_multiple = i ? 8 : 1;
+        g_ptr_array_add(rivals, &kernels[i]);
+    }
+    g_autoptr(GArray) sizes = sizes_of_shape(7, 64);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    const Conditions conditions = {.caches = caches, .threads = 1, .columns = (int64_t[]){1, 2, 0}};
+    g_autoptr(GPtrArray) groups = plan_groups(rivals, sizes, NULL, &conditions, notes);
+    assert_int_equal(groups->len, 2);
+    assert_int_equal(notes->len, 1);
+    assert_true(g_str_has_suffix(notes->pdata[0], ": q8_0/matmul/tile8, q8_0/matmul/tile."));
+}
+
 TEST(a_multiplexed_count_is_scaled_by_its_own_interval) {
     const CounterReading before = {.value = 500, .time_enabled = 1000, .time_running = 900};
     assert_exactly(counted_between(FIRST_EXTRA_EVENT, &before, &(CounterReading){600, 1400, 1300}),
@@ -145,6 +181,9 @@ int main(void) {
         cmocka_unit_test(a_size_counts_every_buffer),
         cmocka_unit_test(a_shape_is_timed_as_given),
         cmocka_unit_test(a_survey_streams_only_gemv_from_memory),
+        cmocka_unit_test(a_huge_matrix_costs_no_more_than_the_dram_size),
+        cmocka_unit_test(copies_of_a_matrix_fill_the_walked_bytes),
+        cmocka_unit_test(each_absentee_is_named_once_even_if_its_name_starts_another),
         cmocka_unit_test(a_multiplexed_count_is_scaled_by_its_own_interval),
         cmocka_unit_test(no_cycles_at_all_are_missing_not_zero),
         cmocka_unit_test(an_event_that_never_ran_is_missing_not_zero),
