@@ -26,18 +26,23 @@ static void append_source(GString *command, const Options *options, const Kernel
             append_quoted(command, " --kernel ", *spec);
 }
 
-// Between two builds the command is the gate again, on these kernels alone.
-static GString *begin_command(const Session *session, const char *verb, const Kernel *kernel,
-                              const Kernel *witness) {
-    const Options *options = session->options;
-    GString *command = g_string_new(NULL);
+static GString *name_program(bool compiles) {
     static const char *const variables[] = {"CC", "CFLAGS", "CXX", "CXXFLAGS"};
-    const bool compiles = kernel_is_users(kernel) || (witness && kernel_is_users(witness));
+    GString *command = g_string_new(NULL);
     for (size_t i = 0; compiles && i < G_N_ELEMENTS(variables); i++) {
         g_autofree char *name = g_strconcat(command->len ? " " : "", variables[i], "=", NULL);
         append_quoted(command, name, g_getenv(variables[i]));
     }
     append_quoted(command, command->len ? " " : "", program_invocation_name);
+    return command;
+}
+
+// Between two builds the command is the gate again, on these kernels alone.
+static GString *begin_command(const Session *session, const char *verb, const Kernel *kernel,
+                              const Kernel *witness) {
+    const Options *options = session->options;
+    GString *command =
+        name_program(kernel_is_users(kernel) || (witness && kernel_is_users(witness)));
     append_quoted(command, " ", session->library ? "compare" : verb);
     for (int side = 0; session->library && side < 2; side++)
         append_quoted(command, " ", options->arguments[side]);
@@ -74,9 +79,29 @@ static void append_shape(GString *command, const Session *session, const Size *s
     append_unless(command, "--offset", options->offset, 0);
 }
 
+// A prediction takes no pattern, and its shapes come with the model and the batches.
+static void append_model(GString *command, const Options *options) {
+    append_quoted(command, " --model ", options->model);
+    for (char **spec = options->kernels; spec && *spec; spec++)
+        append_quoted(command, " --kernel ", *spec);
+    for (char **isa = options->without; isa && *isa; isa++)
+        append_quoted(command, " --without ", *isa);
+    append_quoted(command, " --ggml ", options->ggml);
+    for (const int64_t *columns = options->columns; columns && *columns; columns++)
+        append_unless(command, "--columns", *columns, 0);
+    append_unless(command, "--seed", (int64_t)options->seed, 1);
+    append_unless(command, "--threads", options->threads, 1);
+    append_unless(command, "--offset", options->offset, 0);
+}
+
 char *replay_timing(const Session *session, const Culprit *culprit) {
-    GString *command = begin_command(session, "run", culprit->kernel, NULL);
-    append_shape(command, session, &culprit->size);
+    const bool predicts = culprit->size.walked_bytes > 0;
+    GString *command = predicts ? name_program(kernel_is_users(culprit->kernel))
+                                : begin_command(session, "run", culprit->kernel, NULL);
+    if (predicts)
+        append_model(g_string_append(command, " run"), session->options);
+    else
+        append_shape(command, session, &culprit->size);
     if (session->options->seconds > 0)
         g_string_append_printf(command, " --seconds %g", session->options->seconds);
     return g_string_free(command, false);

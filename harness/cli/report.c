@@ -1,15 +1,23 @@
 #include "cli/command.h"
 #include "platform/fail.h"
 #include "report/overview.h"
+#include "report/prediction_text.h"
 #include "report/run_report.h"
 #include "report/store.h"
 #include "runs/folder.h"
 
 static void report_one(Run *run, const char *path, const Options *options) {
+    const bool predicts = run->prediction && !options->full;
     folder_begin(path);
-    store_report(run);
+    if (predicts)
+        store_documents(print_prediction, run);
+    else
+        store_report(run);
     folder_commit(NULL);
-    print_report(run, options->style, options->full, stdout);
+    if (predicts)
+        print_prediction(run, options->style, stdout);
+    else
+        print_report(run, options->style, options->full, stdout);
 }
 
 static void report_many(const Archive *archive, const char *path, const Options *options) {

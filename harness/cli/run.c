@@ -1,3 +1,4 @@
+#include "cli/predict.h"
 #include "cli/session.h"
 #include "measure/measure.h"
 #include "measure/plan.h"
@@ -100,6 +101,8 @@ static void warn_of_idle_options(const Session *session, const GPtrArray *groups
 }
 
 static int run_command(const Options *options) {
+    if (asks_for_prediction(options))
+        return run_prediction(options);
     g_autoptr(Session) session = session_new(options);
     g_autoptr(GPtrArray) matched = session_match(session, options->arguments, false);
     g_autoptr(GArray) sizes = choose_sizes(session);
@@ -138,6 +141,7 @@ COMMAND(.order = 1, .name = "run", .arguments = "[PATTERN...]",
                     "Examples:\n"
                     "  packbench run\n"
                     "  packbench run tq1_0/dot --size l1 --ggml ../llama.cpp/build\n"
+                    "  packbench run --model model.gguf --ggml ../llama.cpp/build\n"
                     "  packbench run --kernel tq1_0/dot=mine.c:my_dot\n"
                     "  packbench run '*/gemv' --size dram --threads 2 -o md",
         .options = KERNEL_OPTIONS | MODEL_OPTION | SEED_OPTION | CPU_OPTION | DIR_OPTION |

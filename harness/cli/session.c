@@ -15,8 +15,6 @@
 
 static void open_model(Session *session, const char *path) {
     session->model = model_open(path);
-    model_take_tensors(session->model, MAX_ROW_WEIGHTS, session->tensors,
-                       session->catalog->warnings);
     json_object_set_new(session->catalog->sources, "model",
                         json_pack("{s:s}", "file", session->model->name));
 }
@@ -55,7 +53,7 @@ Session *session_of_build(const Options *options, const pb_catalog *build, const
     return session;
 }
 
-Session *session_new(const Options *options) {
+Session *session_without_tensors(const Options *options) {
     Session *session = session_of_build(options, pb_get_catalog(), NULL);
     catalog_add_gpu(session->catalog);
     session->conditions.gpu = &session->catalog->gpu->info;
@@ -64,6 +62,14 @@ Session *session_new(const Options *options) {
     void *ggml = options->ggml ? open_ggml(session->catalog, options) : NULL;
     for (char **spec = options->kernels; spec && *spec; spec++)
         catalog_add_user_kernel(session->catalog, *spec, ggml);
+    return session;
+}
+
+Session *session_new(const Options *options) {
+    Session *session = session_without_tensors(options);
+    if (session->model)
+        model_take_tensors(session->model, MAX_ROW_WEIGHTS, session->tensors,
+                           session->catalog->warnings);
     return session;
 }
 

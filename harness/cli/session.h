@@ -22,6 +22,7 @@ typedef struct {
 } Session;
 
 Session *session_new(const Options *options);
+Session *session_without_tensors(const Options *options); // the caller chooses among the model's
 Session *session_of_build(const Options *options, const pb_catalog *build, const char *library);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)

@@ -73,6 +73,12 @@ static bool text_is(Text text, const char *expected) {
            memcmp(text.bytes, expected, text.length) == 0;
 }
 
+// Such a key is the architecture's name, and then `name`.
+static bool is_model_key(Text key, const char *name) {
+    const char *dot = key.bytes ? memchr(key.bytes, '.', key.length) : NULL;
+    return dot && text_is((Text){dot + 1, key.length - (size_t)(dot + 1 - key.bytes)}, name);
+}
+
 static uint32_t read_value_type(Reader *reader) {
     const uint32_t type = read_u32(reader);
     if (type >= G_N_ELEMENTS(value_bytes))
@@ -110,6 +116,8 @@ static void read_metadata_entry(Reader *reader, Gguf *gguf) {
     } else if (type == VALUE_U16 && text_is(key, "split.count")) {
         const int parts = (int)read_integer(reader, 2);
         gguf->parts = MAX(parts, 1); // merging the parts leaves 0
+    } else if (type == VALUE_U32 && is_model_key(key, "expert_used_count")) {
+        gguf->experts_used = read_u32(reader);
     } else {
         skip_values(reader, type, 1, 0);
     }

@@ -72,6 +72,7 @@ static void join_parts(Model *model, const char *path) {
             g_autoptr(Gguf) other = open_file(model, sibling);
             if (other->part != part || other->parts != named->parts)
                 fail("%s: it says that it is part %d of %d", sibling, other->part, other->parts);
+            named->experts_used = MAX(named->experts_used, other->experts_used);
             move_tensors(other, tensors);
         } else if (!model->absence) {
             model->absence = g_strdup_printf(
@@ -150,6 +151,12 @@ static int64_t longest_even_cut(const GgufTensor *tensor, int64_t max_row_weight
     return cut;
 }
 
+Tensor tensor_of(const GgufTensor *stored, int64_t max_row_weights) {
+    const int64_t row = longest_even_cut(stored, max_row_weights);
+    return (Tensor){stored->name,          stored->format, row,
+                    stored->weights / row, stored->blocks, stored->file};
+}
+
 void model_take_tensors(const Model *model, int64_t max_row_weights, GArray *tensors,
                         GPtrArray *warnings) {
     const Gguf *gguf = model->gguf;
@@ -158,12 +165,10 @@ void model_take_tensors(const Model *model, int64_t max_row_weights, GArray *ten
         const GgufTensor *stored = &gguf->tensors[i];
         if (stored->status != GGUF_DECODABLE)
             continue;
-        const int64_t row = longest_even_cut(stored, max_row_weights);
-        const Tensor tensor = {stored->name,          stored->format, row,
-                               stored->weights / row, stored->blocks, stored->file};
+        const Tensor tensor = tensor_of(stored, max_row_weights);
         g_array_append_val(tensors, tensor);
         taken++;
-        cut += row != stored->shape[0];
+        cut += tensor.row_weights != stored->shape[0];
     }
 
     g_autofree char *skipped = describe_skipped(gguf);

@@ -231,14 +231,16 @@ static ShimBenchmark benchmark_of(Contest *contest) {
 static uint8_t *arena_for(const GPtrArray *groups, bool on_gpu) {
     const Kernel *like = NULL;
     size_t memory = 0;
+    bool is_model = false; // for which llama.cpp asks for no huge pages
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
         if ((group->gpu != NULL) == on_gpu) {
             like = group_baseline(group);
             memory = MAX(memory, group_memory(group));
+            is_model |= group->size.walked_bytes > 0;
         }
     }
-    return !like ? NULL : on_gpu ? device_arena_new(like->device, memory) : arena_new(memory);
+    return !like ? NULL : on_gpu ? device_arena_new(like->device, memory) : arena_new(memory, !is_model);
 }
 
 static void start_team(const WorkerJob *job) {

@@ -12,13 +12,14 @@
 
 enum { HUGE_PAGE = 2 << 20, PAGE = 4096 };
 
-uint8_t *arena_new(size_t bytes) {
+uint8_t *arena_new(size_t bytes, bool asks_for_huge_pages) {
     uint8_t *mapped = mmap(NULL, bytes + 2 * (size_t)HUGE_PAGE, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
         system_failure("allocate the working set");
     uint8_t *arena = mapped + -(uintptr_t)mapped % HUGE_PAGE;
-    madvise(arena, bytes + HUGE_PAGE, MADV_HUGEPAGE);
+    if (asks_for_huge_pages)
+        madvise(arena, bytes + HUGE_PAGE, MADV_HUGEPAGE);
     for (size_t i = 0; i < bytes; i += PAGE)
         arena[i] = 0;
     return arena;

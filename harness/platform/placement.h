@@ -1,11 +1,12 @@
 // Fresh addresses for data and code, since both move timings by more than noise does.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-// Touched memory, on huge pages where the system allows. Lasts as long as the process.
-uint8_t *arena_new(size_t bytes);
+// Touched memory that lasts as long as the process.
+uint8_t *arena_new(size_t bytes, bool asks_for_huge_pages);
 
 // dlopen, but a library built with -Ofast cannot switch on flush-to-zero for everyone as it loads.
 void *load_library(const char *path);

@@ -56,3 +56,25 @@ GArray *summary_columns(const json_t *facts) {
     }
     return columns;
 }
+
+static void add_cell(Table *table, const char *row, const Column *column) {
+    const void *field = row + column->offset;
+    if (column->type == TEXT_COLUMN)
+        table_text(table, *(const char *const *)field);
+    else if (column->type == NUMBER_COLUMN)
+        table_number(table, *(const double *)field);
+    else if (*(const int64_t *)field)
+        table_integer(table, *(const int64_t *)field);
+    else
+        table_text(table, NULL); // no count is 0 where it applies
+}
+
+Table *table_of_structs(GArray *rows, const Column *columns, size_t count) {
+    Table *table = table_new("");
+    for (size_t c = 0; c < count; c++)
+        table_add_column(table, columns[c].name);
+    for (size_t r = 0; r < rows->len; r++)
+        for (size_t c = 0; c < count; c++)
+            add_cell(table, rows->data + r * g_array_get_element_size(rows), &columns[c]);
+    return table;
+}

@@ -15,6 +15,8 @@ typedef struct {
 #define COLUMN_OF(Struct, field, required)                                                         \
     { G_STRINGIFY(field), offsetof(Struct, field), COLUMN_TYPE((Struct){0}.field), required }
 
+Table *table_of_structs(GArray *rows, const Column *columns, size_t count);
+
 GArray *summary_columns(const json_t *facts); // of Column; the run's events come last
 
 // The start of samples.csv. The counters follow.

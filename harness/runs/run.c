@@ -8,30 +8,13 @@
 void run_free(Run *run) {
     json_decref(run->facts);
     g_array_unref(run->rows);
+    g_clear_pointer(&run->prediction, g_array_unref);
     g_free(run);
-}
-
-static void add_cell(Table *table, const Row *row, const Column *column) {
-    const void *field = (const char *)row + column->offset;
-    if (column->type == TEXT_COLUMN)
-        table_text(table, *(const char *const *)field);
-    else if (column->type == NUMBER_COLUMN)
-        table_number(table, *(const double *)field);
-    else if (*(const int64_t *)field)
-        table_integer(table, *(const int64_t *)field);
-    else
-        table_text(table, NULL); // no count is 0 where it applies
 }
 
 Table *run_summary(const Run *run) {
     g_autoptr(GArray) columns = summary_columns(run->facts);
-    Table *table = table_new("");
-    for (guint c = 0; c < columns->len; c++)
-        table_add_column(table, g_array_index(columns, Column, c).name);
-    for (Rows rows = run_rows(run); rows.begin < rows.end; rows.begin++)
-        for (guint c = 0; c < columns->len; c++)
-            add_cell(table, rows.begin, &g_array_index(columns, Column, c));
-    return table;
+    return table_of_structs(run->rows, (const Column *)(void *)columns->data, columns->len);
 }
 
 const char *run_fact(const Run *run, const char *section, const char *key) {

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     json_t *facts; // run.json
     GArray *rows;  // by family and op, then size, then columns, then fastest first
+    GArray *prediction; // of Forecast; NULL unless the run is of a whole model
 } Run;
 
 void run_free(Run *run);

@@ -148,7 +148,7 @@ static void add_rows(Run *run, const Group *group, const Counters *counters) {
 
 Run *summarize(const GPtrArray *groups, const Counters *counters, json_t *facts) {
     Run *run = g_new(Run, 1);
-    *run = (Run){facts, g_array_new(false, false, sizeof(Row))};
+    *run = (Run){facts, g_array_new(false, false, sizeof(Row)), NULL};
     for (guint g = 0; g < groups->len; g++)
         add_rows(run, groups->pdata[g], counters);
     return run;

@@ -67,7 +67,7 @@ TEST(noise_alone_accuses_nobody_however_wide) {
 static Run *made_up_run(int kernels, double common, double scatter, double slowdown) {
     Random random = random_new(1, 2);
     Run *run = g_new(Run, 1);
-    *run = (Run){json_object(), g_array_new(false, false, sizeof(Row))};
+    *run = (Run){json_object(), g_array_new(false, false, sizeof(Row)), NULL};
     for (int i = 0; i < kernels; i++) {
         g_autofree char *name = g_strdup_printf("f/dot/v%d", i);
         const double time = common * (1 + scatter * random_unit(&random)) * (i ? 1 : slowdown);

@@ -1,0 +1,48 @@
+#include "runs/prediction.h"
+
+#include "runs/read_csv.h"
+#include "runs/stored_file.h"
+
+enum { LIMIT_MIB = 1 };
+
+#define REQUIRED(field) COLUMN_OF(Forecast, field, true)
+#define OPTIONAL(field) COLUMN_OF(Forecast, field, false)
+
+static const Column columns[] = {
+    REQUIRED(lineup), REQUIRED(tokens),  REQUIRED(threads),    REQUIRED(type),
+    OPTIONAL(tokens_per_s), OPTIONAL(base), OPTIONAL(speedup), OPTIONAL(ms),
+    OPTIONAL(time_share), REQUIRED(weight_share), REQUIRED(weights), REQUIRED(bytes),
+    OPTIONAL(kernels), OPTIONAL(guest),
+};
+
+Table *prediction_table(GArray *prediction) {
+    return table_of_structs(prediction, columns, G_N_ELEMENTS(columns));
+}
+
+const Forecast *find_forecast(const GArray *prediction, const char *lineup, int64_t tokens,
+                              const char *type) {
+    for (guint i = 0; i < prediction->len; i++) {
+        const Forecast *forecast = &g_array_index(prediction, Forecast, i);
+        if (forecast->tokens == tokens && g_strcmp0(forecast->lineup, lineup) == 0 &&
+            strcmp(forecast->type, type) == 0)
+            return forecast;
+    }
+    return NULL;
+}
+
+static void take_forecast(void *parsed, const Record *record, void *prediction) {
+    const Forecast *forecast = parsed;
+    if (find_forecast(prediction, forecast->lineup, forecast->tokens, forecast->type))
+        fail_at(record->path, record->line, "an earlier row has the same lineup, tokens and type");
+    g_array_append_vals(prediction, forecast, 1);
+}
+
+GArray *prediction_read(const char *folder, const json_t *facts) {
+    if (!json_object_get(json_object_get(facts, "rows"), PREDICTION_FILE))
+        return NULL;
+    GArray *prediction = g_array_new(false, false, sizeof(Forecast));
+    const CsvFile file = {PREDICTION_FILE,       LIMIT_MIB,        columns,
+                          G_N_ELEMENTS(columns), sizeof(Forecast), take_forecast};
+    read_csv(folder, &file, facts, prediction);
+    return prediction;
+}
