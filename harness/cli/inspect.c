@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/inspect_shares.h"
 #include "cli/progress.h"
 #include "inputs/model_survey.h"
 #include "platform/fail.h"
@@ -8,10 +9,6 @@
 #include <math.h>
 
 enum { LARGE_BYTES = 256 << 20, NAME_WIDTH = 32, MAX_CODE_COLUMNS = 16, WIDE_CODE_COLUMNS = 8 };
-
-static double bits_per_weight(const Tally *tally) {
-    return tally->weights ? 8 * (double)tally->bytes / (double)tally->weights : NAN;
-}
 
 static int code_count(const TensorStatistics *statistics) {
     return statistics->highest_code - statistics->lowest_code + 1;
@@ -133,11 +130,11 @@ static void print_records(const Model *model, Style style) {
         return;
     }
     const Gguf *gguf = model->gguf;
-    json_auto_t *whole =
-        json_pack("{s:s, s:i, s:I, s:i, s:i, s:i, s:o, s:o}", "file", model->name, "version",
-                  (int)gguf->version, "alignment", (json_int_t)gguf->alignment, "part", gguf->part,
-                  "parts", gguf->parts, "parts_read", (int)model->files->len, "tensors",
-                  table_to_json(tensors), "totals", table_to_json(totals));
+    json_auto_t *whole = json_pack(
+        "{s:s, s:i, s:I, s:i, s:i, s:i, s:o, s:o, s:o}", "file", model->name, "version",
+        (int)gguf->version, "alignment", (json_int_t)gguf->alignment, "part", gguf->part, "parts",
+        gguf->parts, "parts_read", (int)model->files->len, "shares", model_shares_json(model),
+        "tensors", table_to_json(tensors), "totals", table_to_json(totals));
     print_json(whole, stdout);
 }
 
@@ -250,13 +247,12 @@ static void print_summary(const Model *model, Style style) {
     print_paragraph(heading->str, style, stdout);
 }
 
-static void print_page(const Model *model, Style style) {
+static void print_tensors(const Model *model, Style style) {
     g_autoptr(GArray) code_tables = g_array_new(false, false, sizeof(CodeTable));
     Page page = {style, table_new("tensor,type,>shape,>bits/weight,skipped"),
                  table_new("tensor,type,>stray bytes,>zero,>subnormal,>non-finite,>d/16 %"),
                  table_new("type,>tensors,>skipped,>weights,>bytes,>bits/weight"), code_tables};
     survey(model, (Surveyor){.tensor = show_tensor, .total = show_total, .context = &page});
-    print_summary(model, style);
     print_section("Tensors, with the row length last in each shape:", page.tensors, style);
     for (guint i = 0; i < code_tables->len; i++) {
         const CodeTable *codes = &g_array_index(code_tables, CodeTable, i);
@@ -270,6 +266,15 @@ static void print_page(const Model *model, Style style) {
     print_section("Totals:", page.totals, style);
 }
 
+static void print_page(const Model *model, Style style, bool full) {
+    print_summary(model, style);
+    print_model_shares(model, style, full);
+    if (full)
+        print_tensors(model, style);
+    else if (style == AS_TEXT)
+        print_paragraph("--full lists each tensor, with its codes and odd scales.", style, stdout);
+}
+
 static int inspect_command(const Options *options) {
     if (g_strv_length(options->arguments) != 1)
         fail("inspect takes one GGUF file. See 'packbench inspect --help'");
@@ -277,7 +282,7 @@ static int inspect_command(const Options *options) {
     if (options->style == AS_CSV || options->style == AS_JSON)
         print_records(model, options->style);
     else
-        print_page(model, options->style);
+        print_page(model, options->style, options->full);
     fflush(stdout);
     if (model->absence)
         print_paragraph(model->absence, AS_TEXT, stderr);
@@ -285,8 +290,9 @@ static int inspect_command(const Options *options) {
 }
 
 COMMAND(.order = 7, .name = "inspect", .arguments = "FILE.gguf",
-        .summary = "Show a model's tensors, with statistics of codes and scales",
+        .summary = "Show a model's types, and its tensors' codes and scales",
         .examples = "Examples:\n"
                     "  packbench inspect model.gguf\n"
+                    "  packbench inspect model.gguf --full\n"
                     "  packbench inspect model.gguf -o csv > tensors.csv",
-        .run = inspect_command);
+        .options = FULL_OPTION, .run = inspect_command);

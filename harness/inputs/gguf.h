@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     uint32_t version, alignment;
-    int part, parts; // of a split model, from 1; else 1 of 1
+    int part, parts;       // of a split model, from 1; else 1 of 1
     uint32_t experts_used; // by one token in each layer; 0 if the file does not say
     size_t tensor_count;
     GgufTensor *tensors;

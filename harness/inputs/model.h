@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 // A decodable tensor, with its rows cut evenly to at most `max_row_weights`.
 Tensor tensor_of(const GgufTensor *stored, int64_t max_row_weights);
 
-// Appends each such Tensor, and says in `warnings` what was left out or cut. It is an error if there
-// is none.
+// Appends each such Tensor, and says in `warnings` what was left out or cut. It is an error if
+// there is none.
 void model_take_tensors(const Model *model, int64_t max_row_weights, GArray *tensors,
                         GPtrArray *warnings);

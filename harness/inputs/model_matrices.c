@@ -10,9 +10,10 @@ enum { NO_LAYER = -1 };
 
 // Tables whose rows are looked up, and parameters that are applied element by element.
 static bool is_multiplied(const GgufTensor *tensor) {
-    static const char *const others[] = {
-        "*embd.weight",  "token_types.*", "*rel_b.weight", "*.bias",  "*norm*",   "*conv1d*",
-        "*conv.weight",  "*.ssm_a",       "*_lerp_*",      "*_ape*",  "*tid2eid*", "*.time_mix_first.*"};
+    static const char *const others[] = {"*embd.weight", "token_types.*", "*rel_b.weight",
+                                         "*.bias",       "*norm*",        "*conv1d*",
+                                         "*conv.weight", "*.ssm_a",       "*_lerp_*",
+                                         "*_ape*",       "*tid2eid*",     "*.time_mix_first.*"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         if (g_pattern_match_simple(others[i], tensor->name))
             return false;

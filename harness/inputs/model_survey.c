@@ -1,5 +1,7 @@
 #include "inputs/model_survey.h"
 
+#include <math.h>
+
 enum { PIECE_BYTES = 16 << 20, PROGRESS_STEPS = 100 };
 
 typedef struct {
@@ -11,6 +13,10 @@ typedef struct {
     Tally tally;
     TensorStatistics *statistics;
 } Total;
+
+double bits_per_weight(const Tally *tally) {
+    return tally->weights ? 8 * (double)tally->bytes / (double)tally->weights : NAN;
+}
 
 uint64_t model_decodable_bytes(const Model *model) {
     uint64_t bytes = 0;
@@ -63,11 +69,11 @@ static void add_to_total(GTree *totals, const Tally *part) {
     sum->skipped += part->skipped;
     sum->weights = saturated_sum(sum->weights, part->weights);
     sum->bytes = saturated_sum(sum->bytes, part->bytes);
+    sum->format = part->format ? part->format : sum->format;
     if (!part->statistics)
         return;
     if (!total->statistics)
         sum->statistics = total->statistics = g_new0(TensorStatistics, 1);
-    sum->format = part->format;
     tensor_statistics_add(total->statistics, part->statistics);
 }
 
@@ -86,15 +92,16 @@ void model_survey(const Model *model, const Surveyor *surveyor) {
     g_autoptr(GTree) totals = g_tree_new_full(by_type, NULL, NULL, total_free);
     for (size_t i = 0; i < model->gguf->tensor_count; i++) {
         const GgufTensor *tensor = &model->gguf->tensors[i];
+        const bool is_read = tensor->format && !surveyor->skips_statistics;
         const TensorStatistics statistics =
-            tensor->format ? scan_tensor(&scan, tensor) : (TensorStatistics){0};
+            is_read ? scan_tensor(&scan, tensor) : (TensorStatistics){0};
         const Tally tally = {.first = tensor,
                              .format = tensor->format,
                              .tensors = 1,
                              .skipped = !tensor->format,
                              .weights = tensor->weights,
                              .bytes = (int64_t)tensor->bytes,
-                             .statistics = tensor->format ? &statistics : NULL};
+                             .statistics = is_read ? &statistics : NULL};
         surveyor->tensor(&tally, surveyor->context);
         add_to_total(totals, &tally);
     }

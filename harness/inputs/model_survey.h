@@ -17,7 +17,10 @@ typedef struct {
     void (*total)(const Tally *tally, void *context);  // after them, by type id
     void (*progress)(int done, int total);             // may be NULL
     void *context;
+    bool skips_statistics; // and so reads no weight
 } Surveyor;
+
+double bits_per_weight(const Tally *tally); // NAN if it has no weights
 
 uint64_t model_decodable_bytes(const Model *model);
 void model_survey(const Model *model, const Surveyor *surveyor);

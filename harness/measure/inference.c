@@ -15,12 +15,14 @@ static void note_experts(const Model *model, const Catalog *catalog, const GArra
     for (guint i = 0; i < matrices->len; i++)
         has_experts |= tensor_holds_experts(g_array_index(matrices, Matrices, i).first);
     if (has_experts && model->gguf->experts_used)
-        catalog_warn(catalog,
-                     "A token uses %u experts of each layer. Each is timed as a plain matrix, on an "
-                     "even share of a prompt, so ggml's own loop over experts is not timed.",
-                     model->gguf->experts_used);
+        catalog_warn(
+            catalog,
+            "A token uses %u experts of each layer. Each is timed as a plain matrix, on an "
+            "even share of a prompt, so ggml's own loop over experts is not timed.",
+            model->gguf->experts_used);
     else if (has_experts)
-        catalog_warn(catalog, "The model does not say how many experts a token uses, so all count.");
+        catalog_warn(catalog,
+                     "The model does not say how many experts a token uses, so all count.");
 }
 
 Inference *inference_new(const Model *model, Catalog *catalog, const Conditions *conditions) {

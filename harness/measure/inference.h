@@ -1,5 +1,6 @@
 // The groups that stand for a model's inference. Layers repeat, so each type and shape is timed
-// once, on as many copies as the model has bytes: each call finds its weights where inference would.
+// once, on as many copies as the model has bytes: each call finds its weights where inference
+// would.
 #pragma once
 
 #include "measure/group.h"

@@ -54,7 +54,8 @@ static void add_kernel(GPtrArray *kernels, const Kernel *kernel) {
 
 // Figures for different parts of a model could not be compared, so ggml must run all that we can.
 static void add_plain_lineups(GPtrArray *lineups, const Catalog *catalog, const GArray *matrices) {
-    Lineup *theirs = lineup_new(GGML_VARIANT, NULL, NULL), *ours = lineup_new("packbench", NULL, NULL);
+    Lineup *theirs = lineup_new(GGML_VARIANT, NULL, NULL),
+           *ours = lineup_new("packbench", NULL, NULL);
     const char *lacking = NULL;
     bool runs_any = false;
     for (guint i = 0; i < matrices->len; i++) {
@@ -67,8 +68,9 @@ static void add_plain_lineups(GPtrArray *lineups, const Catalog *catalog, const 
             lacking = format->name;
     }
     if (!runs_any)
-        fail("no kernel takes a matrix that inference would multiply. 'packbench inspect' shows the "
-             "model's types, and a PATTERN times its other tensors");
+        fail(
+            "no kernel takes a matrix that inference would multiply. 'packbench inspect' shows the "
+            "model's types, and a PATTERN times its other tensors");
     if (lacking && json_object_get(catalog->sources, GGML_VARIANT))
         catalog_warn(catalog, "This ggml has no %s matmul, so it gets no figure for the model.",
                      lacking);

@@ -240,7 +240,9 @@ static uint8_t *arena_for(const GPtrArray *groups, bool on_gpu) {
             is_model |= group->size.walked_bytes > 0;
         }
     }
-    return !like ? NULL : on_gpu ? device_arena_new(like->device, memory) : arena_new(memory, !is_model);
+    return !like    ? NULL
+           : on_gpu ? device_arena_new(like->device, memory)
+                    : arena_new(memory, !is_model);
 }
 
 static void start_team(const WorkerJob *job) {

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 #define EACH_FORECAST(name, prediction)                                                            \
-    for (const Forecast *name = first_of(prediction); name < first_of(prediction) + (prediction)->len; name++)
+    for (const Forecast *name = first_of(prediction);                                              \
+         name < first_of(prediction) + (prediction)->len; name++)
 
 static const Forecast *first_of(const GArray *prediction) {
     return &g_array_index(prediction, Forecast, 0);
@@ -44,10 +45,29 @@ static void add_batch_columns(Table *table, const GArray *prediction, const char
     }
 }
 
+static bool is_left_out(const GArray *prediction, const Forecast *part) {
+    return isnan(part->ms) && part->lineup == first_of(prediction)->lineup &&
+           is_in_first_batch(prediction, part);
+}
+
+static void print_rates_heading(const GArray *prediction, Style style, FILE *out) {
+    double timed = 1;
+    EACH_FORECAST(part, prediction) {
+        timed -= is_left_out(prediction, part) ? part->weight_share : 0;
+    }
+    g_autofree char *share = format_share(timed);
+    g_autofree char *heading =
+        timed < 1
+            ? g_strdup_printf("Tokens a second, from the products of %s of the weights", share)
+            : g_strdup("Tokens a second, from the matrix products alone");
+    print_heading(heading, style, out);
+}
+
 static void print_rates(const GArray *prediction, Style style, FILE *out) {
     bool has_speedups = false;
-    EACH_FORECAST(forecast, prediction)
+    EACH_FORECAST(forecast, prediction) {
         has_speedups |= forecast->base != NULL;
+    }
     g_autoptr(Table) table = table_new("kernels");
     add_batch_columns(table, prediction, has_speedups ? ">speedup" : NULL);
     EACH_FORECAST(lineup, prediction) {
@@ -57,25 +77,15 @@ static void print_rates(const GArray *prediction, Style style, FILE *out) {
         EACH_FORECAST(batch, prediction) {
             if (!heads_batch(prediction, batch))
                 continue;
-            const Forecast *own = find_forecast(prediction, lineup->lineup, batch->tokens, ALL_TYPES);
+            const Forecast *own =
+                find_forecast(prediction, lineup->lineup, batch->tokens, ALL_TYPES);
             add_figure(table, own ? own->tokens_per_s : NAN, "");
             if (has_speedups)
                 add_figure(table, own && own->base ? batch->ms / own->ms : NAN, "x");
         }
     }
-    print_heading("Tokens a second, from the matrix products alone", style, out);
+    print_rates_heading(prediction, style, out);
     print_table(table, style, out);
-}
-
-static char *percentage(double share) {
-    return isnan(share)     ? NULL
-           : share < 0.0005 ? g_strdup("<0.1%")
-                            : g_strdup_printf("%.1f%%", 100 * share);
-}
-
-static void add_share(Table *table, double share) {
-    g_autofree char *text = percentage(share);
-    table_text(table, text);
 }
 
 static void print_shares(const GArray *prediction, Style style, FILE *out) {
@@ -91,7 +101,8 @@ static void print_shares(const GArray *prediction, Style style, FILE *out) {
         EACH_FORECAST(batch, prediction) {
             if (!heads_batch(prediction, batch))
                 continue;
-            const Forecast *own = find_forecast(prediction, part->lineup, batch->tokens, part->type);
+            const Forecast *own =
+                find_forecast(prediction, part->lineup, batch->tokens, part->type);
             add_share(table, own ? own->time_share : NAN);
         }
     }
@@ -121,19 +132,18 @@ static void print_left_out(const Run *run, Style style, FILE *out) {
     const GArray *prediction = run->prediction;
     g_autoptr(GString) types = g_string_new(NULL);
     EACH_FORECAST(part, prediction) {
-        if (!isnan(part->ms) || part->lineup != first_of(prediction)->lineup ||
-            !is_in_first_batch(prediction, part))
+        if (!is_left_out(prediction, part))
             continue;
-        g_autofree char *share = percentage(part->weight_share);
+        g_autofree char *share = format_share(part->weight_share);
         g_string_append_printf(types, "%s%s, with %s of the weights", types->len ? "; " : "",
                                part->type, share);
     }
     const bool has_ggml = json_object_get(json_object_get(run->facts, "sources"), "ggml");
     if (types->len)
         print_sentence(style, out, "Left out for want of a kernel: %s.", types->str);
-    print_sentence(style, out,
-                   "These are upper bounds: attention, norms and sampling are left out.%s",
-                   has_ggml ? "" : " Give --ggml to add llama.cpp's figures, and the types that only it has.");
+    print_sentence(
+        style, out, "These are upper bounds: attention, norms and sampling are left out.%s",
+        has_ggml ? "" : " Give --ggml to add llama.cpp's figures, and the types that only it has.");
 }
 
 static void print_subject(const Run *run, Style style, FILE *out) {
@@ -141,8 +151,8 @@ static void print_subject(const Run *run, Style style, FILE *out) {
     const json_t *model = json_object_get(json_object_get(run->facts, "sources"), "model");
     const char *file = json_string_value(json_object_get(model, "file"));
     g_autofree char *machine = describe_machine(run),
-                    *millions = format_figure(total->weights / 1e6),
-                    *bytes = format_bytes((int64_t)fmin(total->bytes, 0x1p62));
+                    *millions = format_figure((double)total->weights / 1e6),
+                    *bytes = format_bytes(total->bytes);
     print_sentence(style, out, "%s; %" PRId64 " thread%s", machine, total->threads,
                    total->threads == 1 ? "" : "s");
     print_sentence(style, out, "%s: a token meets %s million weights, in %s.",

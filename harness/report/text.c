@@ -17,6 +17,20 @@ char *format_figure(double value) {
     return g_strdup_printf("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
 }
 
+// Rounding never passes a small part off as none, or most as all.
+char *format_share(double share) {
+    if (isnan(share))
+        return NULL;
+    if ((share > 0 && share < 0.0005) || (share >= 0.9995 && share < 1))
+        return g_strdup(share < 0.5 ? "<0.1%" : ">99.9%");
+    return g_strdup_printf("%.*f%%", share > 0 && share < 1, 100 * share);
+}
+
+void add_share(Table *table, double share) {
+    g_autofree char *text = format_share(share);
+    table_text(table, text);
+}
+
 const char *unit_of(const Row *row) {
     return row_is_batch(row) ? "billions of multiply-adds a second"
                              : "billions of weights a second";

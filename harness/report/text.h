@@ -12,6 +12,7 @@ void print_facts(const Run *run, const char *key, const char *prefix, Style styl
 char *describe_machine(const Run *run); // the CPU, any GPU, the compiler and any ggml, in one line
 char *format_bytes(int64_t bytes);
 char *format_figure(double value); // about three digits, never an exponent
+char *format_share(double share);  // as a percentage; NULL for NAN
 
 const char *unit_of(const Row *row);   // of its rate, in words
 char *describe_extent(const Row *row); // its bytes, and any shape and threads
@@ -28,6 +29,7 @@ GDateTime *date_of(const Run *run);
 
 // Cells that are empty for NAN.
 void add_figure(Table *table, double value, const char *unit);
+void add_share(Table *table, double share);
 #define add_measured(table, format, value)                                                         \
     (isnan(value) ? table_text(table, NULL) : table_printf(table, format, value))
 

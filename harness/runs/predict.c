@@ -16,6 +16,15 @@ static const Row *row_for(const Job *job, guint index, const Kernel *kernel, int
     return row;
 }
 
+// The bare loop does not prefetch, so a kernel may show that memory can give more.
+static double fastest_read(const Job *job, const Row *like) {
+    double rate = like->read_gweights_per_s;
+    for (Rows rows = run_rows(job->run); !isnan(rate) && rows.begin < rows.end; rows.begin++)
+        if (rows.begin->size == like->size && rows.begin->columns == like->columns)
+            rate = fmax(rate, rows.begin->gweights_per_s);
+    return rate;
+}
+
 static const char *with_variant(const char *variants, const char *variant) {
     g_auto(GStrv) known = g_strsplit(variants ? variants : "", " ", 0);
     if (g_strv_contains((const char *const *)known, variant))
@@ -43,8 +52,10 @@ static Forecast *part_for(GArray *parts, const Forecast *blank, const char *type
 }
 
 static void add_matrices(Forecast *forecast, const Matrices *kind, double ms) {
-    forecast->weights += weights_for_token(kind);
-    forecast->bytes += kind->used * matrix_bytes(kind);
+    const double most = 1e17; // a tensor that is left out can claim any shape
+    forecast->weights = (int64_t)fmin((double)forecast->weights + weights_for_token(kind), most);
+    forecast->bytes =
+        (int64_t)fmin((double)forecast->bytes + kind->used * matrix_bytes(kind), most);
     if (!isnan(ms))
         forecast->ms = ms + (isnan(forecast->ms) ? 0 : forecast->ms);
 }
@@ -53,7 +64,7 @@ static int most_weights_first(const void *a, const void *b) {
     return ORDER(((const Forecast *)b)->weights, ((const Forecast *)a)->weights);
 }
 
-// `total` has the lineup's names. With `only_reads`, the bare loop stands in for its kernels.
+// `total` has the lineup's names. With `only_reads`, reading stands in for its kernels.
 static void add_forecasts(const Job *job, const Lineup *lineup, Forecast total, bool only_reads) {
     total.ms = total.time_share = total.tokens_per_s = total.speedup = NAN;
     const Forecast blank = total;
@@ -62,7 +73,7 @@ static void add_forecasts(const Job *job, const Lineup *lineup, Forecast total, 
         const Matrices *kind = &g_array_index(job->inference->matrices, Matrices, i);
         const Kernel *kernel = lineup->kernels->pdata[i];
         const Row *row = kernel ? row_for(job, i, kernel, total.tokens) : NULL;
-        const double rate = !row ? NAN : only_reads ? row->read_gweights_per_s : row->gweights_per_s;
+        const double rate = !row ? NAN : only_reads ? fastest_read(job, row) : row->gweights_per_s;
         const double ms = products_for_batch(kind, total.tokens) / rate / 1e6;
         Forecast *part = part_for(parts, &blank, type_label(kind->first));
         add_matrices(part, kind, ms);
@@ -79,7 +90,7 @@ static void add_forecasts(const Job *job, const Lineup *lineup, Forecast total, 
     for (guint i = 0; i < parts->len; i++) {
         Forecast *part = &g_array_index(parts, Forecast, i);
         const Forecast *base = find_forecast(job->prediction, part->base, part->tokens, part->type);
-        part->weight_share = part->weights / total.weights;
+        part->weight_share = (double)part->weights / (double)total.weights;
         part->time_share = part->ms / total.ms;
         part->speedup = base ? base->ms / part->ms : NAN;
         g_array_append_vals(job->prediction, part, 1);
@@ -96,13 +107,14 @@ GArray *predict(const Inference *inference, GPtrArray *wrong, const Run *run, in
         any = any ? any : lineup;
         const bool has_base = lineup->base && lineup_is_right(lineup->base, wrong);
         for (const int64_t *tokens = inference->batches; *tokens; tokens++)
-            add_forecasts(&job, lineup,
-                          (Forecast){.lineup = lineup->name,
-                                     .base = has_base ? lineup->base->name : NULL,
-                                     .guest = lineup->guest ? g_intern_string(lineup->guest->variant) : NULL,
-                                     .tokens = *tokens,
-                                     .threads = threads},
-                          false);
+            add_forecasts(
+                &job, lineup,
+                (Forecast){.lineup = lineup->name,
+                           .base = has_base ? lineup->base->name : NULL,
+                           .guest = lineup->guest ? g_intern_string(lineup->guest->variant) : NULL,
+                           .tokens = *tokens,
+                           .threads = threads},
+                false);
     }
     // A prompt reads each weight once for many tokens, so memory is far from being its limit.
     if (any && inference->batches[0] == 1)

@@ -9,10 +9,10 @@ enum { LIMIT_MIB = 1 };
 #define OPTIONAL(field) COLUMN_OF(Forecast, field, false)
 
 static const Column columns[] = {
-    REQUIRED(lineup), REQUIRED(tokens),  REQUIRED(threads),    REQUIRED(type),
-    OPTIONAL(tokens_per_s), OPTIONAL(base), OPTIONAL(speedup), OPTIONAL(ms),
-    OPTIONAL(time_share), REQUIRED(weight_share), REQUIRED(weights), REQUIRED(bytes),
-    OPTIONAL(kernels), OPTIONAL(guest),
+    REQUIRED(lineup),       REQUIRED(tokens),       REQUIRED(threads), REQUIRED(type),
+    OPTIONAL(tokens_per_s), OPTIONAL(base),         OPTIONAL(speedup), OPTIONAL(ms),
+    OPTIONAL(time_share),   REQUIRED(weight_share), REQUIRED(weights), OPTIONAL(bytes),
+    OPTIONAL(kernels),      OPTIONAL(guest),
 };
 
 Table *prediction_table(GArray *prediction) {

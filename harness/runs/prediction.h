@@ -5,7 +5,7 @@
 
 #define PREDICTION_FILE "prediction.csv"
 #define ALL_TYPES "all"
-#define MEMORY_LINEUP "memory" // a bare loop that only reads the weights
+#define MEMORY_LINEUP "memory" // only reading the weights
 
 // One lineup's time for a batch of tokens, on the matrices of one type or of all. Strings are
 // interned. A type that is left out has no kernels and no time.
@@ -15,8 +15,8 @@ typedef struct {
     const char *base;    // the lineup that `speedup` is over, or NULL
     const char *guest;   // the user's kernel, if it is all that differs from the base
     int64_t tokens, threads;
-    double weights, bytes, weight_share; // that one token meets
-    double ms, time_share, tokens_per_s, speedup;
+    int64_t weights, bytes; // that one token meets
+    double weight_share, ms, time_share, tokens_per_s, speedup;
 } Forecast;
 
 // These take and give arrays of Forecast.

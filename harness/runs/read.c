@@ -104,7 +104,8 @@ Run *run_read(const char *folder) {
     check_unique(path, stored);
     g_array_sort(stored, in_run_order);
     Run *run = g_new(Run, 1);
-    *run = (Run){facts, g_array_sized_new(false, false, sizeof(Row), stored->len), prediction_read(folder, facts)};
+    *run = (Run){facts, g_array_sized_new(false, false, sizeof(Row), stored->len),
+                 prediction_read(folder, facts)};
     for (guint i = 0; i < stored->len; i++)
         g_array_append_val(run->rows, g_array_index(stored, StoredRow, i).row);
     check_baselines(path, run, stored);

@@ -28,8 +28,8 @@ typedef struct {
 } Row;
 
 typedef struct {
-    json_t *facts; // run.json
-    GArray *rows;  // by family and op, then size, then columns, then fastest first
+    json_t *facts;      // run.json
+    GArray *rows;       // by family and op, then size, then columns, then fastest first
     GArray *prediction; // of Forecast; NULL unless the run is of a whole model
 } Run;
 

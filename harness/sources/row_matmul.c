@@ -17,11 +17,11 @@ static void multiply(const RowMatmul *parts, const Call *call, uint8_t *scratch)
         parts->quantiser->function.quantize((const float *)call->activations + first * n, scratch,
                                             columns * n);
         for (int64_t row = 0; row < call->rows; row += step) {
-            const Call part = {
-                .n = n,
-                .rows = MIN(step, call->rows - row),
-                .input = (const char *)call->input + kernel_input_bytes(product, n, row),
-                .columns = 1};
+            const Call part = {.n = n,
+                               .rows = MIN(step, call->rows - row),
+                               .input =
+                                   (const char *)call->input + kernel_input_bytes(product, n, row),
+                               .columns = 1};
             for (int64_t c = 0; c < columns; c++) {
                 Call one = part;
                 one.activations = scratch + (size_t)c * column_bytes;

@@ -18,7 +18,7 @@ gguf_string() {
     printf %s "$1"
 }
 
-# [VERSION=3] [ALIGNMENT=32] [PARTS=1] [PART=PARTS] [FILL=octal byte]
+# [VERSION=3] [ALIGNMENT=32] [PARTS=1] [PART=PARTS] [EXPERTS_USED=0] [FILL=octal byte]
 # write_gguf FILE [NAME TYPE SHAPE BYTES]...
 # A SHAPE is as GGUF stores it, the row first: "256 4". The default fill is a fine scale too.
 write_gguf() {
@@ -27,10 +27,11 @@ write_gguf() {
     {
         printf GGUF
         little 4 "${VERSION:-3}"
-        little 8 $(($# / 4)) 4
+        little 8 $(($# / 4)) 5
         gguf_string general.alignment && little 4 4 "$alignment"
         gguf_string split.no && little 4 2 && little 2 $((${PART:-${PARTS:-1}} - 1))
         gguf_string split.count && little 4 2 && little 2 "${PARTS:-1}"
+        gguf_string llama.expert_used_count && little 4 4 "${EXPERTS_USED:-0}"
         gguf_string nested && little 4 9 9 && little 8 1
         little 4 8 && little 8 2 && gguf_string a && gguf_string bc
         while (($#)); do

@@ -33,7 +33,7 @@ refused() {
     [[ ${lines[5]} == *",empty,"* ]]
     [[ ${lines[6]} == "tensor,nibbles,2x2x3x64,,q4_0,2,1,0,768,432,4.5,0,0,0,0,0,24,-8,0 0 0.5 "* ]]
     [ "${lines[10]}" = "total,,,,tq2_0,35,1,0,1024,264,2.0625,0,0,0,0,,4,-1,0.5 0.25 0.25 0," ]
-    run -0 "$packbench" inspect m.gguf
+    run -0 "$packbench" inspect m.gguf --full
     [[ ${lines[-6]} == "type "*tensors* ]]
     run -0 "$packbench" inspect m.gguf -o json
     [[ $output == *'"skip_reason": "unknown type"'*'"totals"'* ]]
@@ -48,7 +48,7 @@ refused() {
     # Every byte is 0x24, which makes this float.
     jq -e '.tensors | (.[4].tensor_scale / 3.5592443e-17 - 1 | fabs) < 1e-6 and
         .[0].tensor_scale == null and .[5].skip_reason == "no kernels for its rows"' <<<"$output"
-    run -0 "$packbench" inspect m.gguf
+    run -0 "$packbench" inspect m.gguf --full
     [ "$(wc -L <<<"$output")" -le 100 ]
     run -0 "$packbench" verify '*/dequant/scalar*' --model m.gguf
     [[ $output == *"Skipped 1 of the model's 6 tensors"* ]]
@@ -63,7 +63,7 @@ refused() {
 @test "the terminal tables fit 100 columns" {
     write_gguf m.gguf "$(printf 'long%.0s' {1..60})" 2 "4096 8" 18432 bytes 8 "32 2" 68 \
         wide 42 "1024 4 2 2" 4352 fork 4294967295 32 32
-    run -0 "$packbench" inspect m.gguf
+    run -0 "$packbench" inspect m.gguf --full
     [ "$(wc -L <<<"$output")" -le 100 ]
 }
 
@@ -88,7 +88,7 @@ refused() {
         [[ $output == *tq1_0/dot*tq2_0/dot* ]]
     done
     rm m-00002-of-00003.gguf
-    run -0 "$packbench" inspect m-00001-of-00003.gguf
+    run -0 "$packbench" inspect m-00001-of-00003.gguf --full
     [[ $output == *third*"-00002-of-00003.gguf is not beside"* ]]
     cp m-00003-of-00003.gguf m-00002-of-00003.gguf
     refused m-00001-of-00003.gguf "m-00002-of-00003.gguf: it says that it is part 3 of 3"
@@ -156,7 +156,8 @@ C
 @test "a model with nothing for the kernels can only be inspected" {
     write_gguf m.gguf norm 0 256 1024 activations 15 256 292
     run -0 "$packbench" inspect m.gguf
-    for command in verify run; do
+    for command in verify "run --full"; do
+        # shellcheck disable=SC2086
         run -2 "$packbench" $command --model m.gguf
         [[ $output == *"no tensor that the kernels can take"*"1 f32"*"1 q8_K"* ]]
     done
@@ -195,10 +196,10 @@ C
     write_gguf m.gguf "$name" 8 $((32 * 77)) $((34 * 77)) "$name" 999 32 32
     run -0 "$packbench" inspect m.gguf -o csv
     [[ ${lines[1]} == "tensor,\"'=a|<b>,\"\"$shown\","* ]]
-    run -0 "$packbench" inspect m.gguf -o md
+    run -0 "$packbench" inspect m.gguf --full -o md
     [[ $output == *'| =a\|\<b\>,'* ]]
     for style in table md csv json; do
-        "$packbench" inspect m.gguf -o $style >shown.txt
+        "$packbench" inspect m.gguf --full -o $style >shown.txt
         LC_ALL=C run -1 grep '[^[:print:]]' shown.txt
     done
 
