@@ -2,6 +2,9 @@
 
 #include "measure/plan.h"
 #include "platform/fail.h"
+#include "sources/user.h"
+
+#include <library/preference.h>
 
 const Article ternary_article = {
     "ternary packing",
@@ -42,8 +45,14 @@ GPtrArray *claims_select(char *const *ids) {
     return claims;
 }
 
-static bool needs(const Claim *claim, const Kernel *kernel) {
-    return claim->kernels && kernel_fits(kernel, claim->kernels);
+static bool is_preferred(const Kernel *kernel, pb_features features) {
+    const pb_kernel *preferred = pb_preferred(kernel->format, kernel->op, features, true);
+    return preferred && strcmp(preferred->variant, kernel->variant) == 0;
+}
+
+static bool needs(const Claim *claim, const Kernel *kernel, pb_features features) {
+    return claim->kernels && kernel_fits(kernel, claim->kernels) &&
+           (!claim->preferred_only || kernel_is_users(kernel) || is_preferred(kernel, features));
 }
 
 GPtrArray *claims_kernels(const GPtrArray *claims, const Catalog *catalog) {
@@ -52,7 +61,7 @@ GPtrArray *claims_kernels(const GPtrArray *claims, const Catalog *catalog) {
         Kernel *kernel = catalog->kernels->pdata[k];
         bool needed = false;
         for (guint c = 0; c < claims->len; c++)
-            needed |= needs(claims->pdata[c], kernel);
+            needed |= needs(claims->pdata[c], kernel, catalog->features);
         g_autofree char *obstacle = needed ? catalog_obstacle(catalog, kernel) : NULL;
         if (needed && !obstacle)
             g_ptr_array_add(kernels, kernel);
@@ -60,12 +69,12 @@ GPtrArray *claims_kernels(const GPtrArray *claims, const Catalog *catalog) {
     return kernels;
 }
 
-// Of the first claim that times this kernel; NULL if none does.
-static ChooseSizes *sizes_for(const GPtrArray *claims, const Kernel *kernel) {
+// The first claim that times this kernel; NULL if none does.
+static const Claim *timer_of(const GPtrArray *claims, const Kernel *kernel, pb_features features) {
     for (guint c = 0; c < claims->len; c++) {
         const Claim *claim = claims->pdata[c];
-        if (claim->sizes && needs(claim, kernel))
-            return claim->sizes;
+        if (claim->sizes && needs(claim, kernel, features))
+            return claim;
     }
     return NULL;
 }
@@ -77,12 +86,16 @@ GPtrArray *claims_plan(const GPtrArray *claims, const GPtrArray *kernels,
         const Kernel *like = kernels->pdata[next];
         g_autoptr(GPtrArray) rivals = g_ptr_array_new();
         for (; next < kernels->len && kernels_share_work(kernels->pdata[next], like); next++)
-            if (sizes_for(claims, kernels->pdata[next]))
+            if (timer_of(claims, kernels->pdata[next], conditions->features))
                 g_ptr_array_add(rivals, kernels->pdata[next]);
         if (rivals->len == 0)
             continue;
-        g_autoptr(GArray) sizes = sizes_for(claims, rivals->pdata[0])(conditions);
-        GPtrArray *planned = plan_groups(rivals, sizes, NULL, conditions, NULL);
+        const Claim *claim = timer_of(claims, rivals->pdata[0], conditions->features);
+        g_autoptr(GArray) sizes = claim->sizes(conditions);
+        Conditions chosen = *conditions;
+        chosen.columns = claim->columns;
+        chosen.has_usual_sizes = chosen.has_usual_columns = false;
+        GPtrArray *planned = plan_groups(rivals, sizes, NULL, &chosen, NULL);
         g_ptr_array_extend_and_steal(groups, planned);
     }
     return groups;

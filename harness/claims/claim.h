@@ -14,9 +14,11 @@ typedef struct {
     int order; // in the report
     const char *id;
     const Article *source;
-    const char *statement; // in our words, and short enough for the closing table
-    const char *kernels;   // a lab pattern: those to verify for it; NULL for none
-    ChooseSizes *sizes;    // at which to time them; NULL for none
+    const char *statement;  // in our words, and short enough for the closing table
+    const char *kernels;    // a lab pattern: those to verify for it; NULL for none
+    bool preferred_only;    // of those, just the library's choice for this CPU, and the user's
+    ChooseSizes *sizes;     // at which to time them; NULL for none
+    const int64_t *columns; // the batches of a matmul; 0 ends them
     void (*test)(const Lab *lab, Finding *finding);
 } Claim;
 

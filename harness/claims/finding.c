@@ -44,14 +44,19 @@ const char *as_speedup(double speedup) {
     return g_intern_string(text);
 }
 
+Outcome finding_record(Finding *finding, Matchup matchup) {
+    matchup.row = g_intern_string(matchup.row);
+    matchup.column = g_intern_string(matchup.column);
+    g_array_append_val(finding->matchups, matchup);
+    return outcome_of(matchup.speedup);
+}
+
 Outcome finding_compare(Finding *finding, Role role, const char *row, const char *column,
                         Timed subject, Timed rival) {
     if (!subject.kernel || !rival.kernel)
         return UNCLEAR;
-    const Matchup matchup = {g_intern_string(row), g_intern_string(column),       subject.kernel,
-                             rival.kernel,         timed_speedup(subject, rival), role == DECIDES};
-    g_array_append_val(finding->matchups, matchup);
-    return outcome_of(matchup.speedup);
+    return finding_record(finding, (Matchup){row, column, subject.kernel, rival.kernel,
+                                             timed_speedup(subject, rival), role == DECIDES});
 }
 
 static void say_outcome(Finding *finding, Role role, Outcome outcome) {

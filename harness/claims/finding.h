@@ -35,7 +35,10 @@ const char *as_speedup(double speedup);
 
 typedef enum { CONTEXT, DECIDES } Role;
 
-// Records a comparison. If either kernel is missing, records nothing and returns UNCLEAR.
+Outcome finding_record(Finding *finding, Matchup matchup); // interns its strings
+
+// Records a comparison within a group. If either kernel is missing, records nothing and returns
+// UNCLEAR.
 Outcome finding_compare(Finding *finding, Role role, const char *row, const char *column,
                         Timed subject, Timed rival);
 

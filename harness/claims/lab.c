@@ -54,7 +54,8 @@ Timed lab_fastest(const Lab *lab, const char *size, const char *pattern, ...) {
     double least = INFINITY;
     for (guint g = 0; g < lab->groups->len; g++) {
         const Group *group = lab->groups->pdata[g];
-        for (guint i = 0; strcmp(group->size.label, size) == 0 && i < group->entrants->len; i++) {
+        for (guint i = 0; strcmp(size_title(&group->size), size) == 0 && i < group->entrants->len;
+             i++) {
             const Kernel *kernel = group_entrant(group, i)->kernel;
             if (!kernel || !kernel_fits(kernel, glob))
                 continue;
@@ -68,7 +69,7 @@ Timed lab_fastest(const Lab *lab, const char *size, const char *pattern, ...) {
     return fastest;
 }
 
-static double ns_per_weight_in(Timed timed, int process) {
+double ns_per_weight_in(Timed timed, int process) {
     const GArray *samples = timed.group->samples;
     g_autofree double *values = g_new(double, samples->len);
     size_t count = 0;
@@ -81,13 +82,13 @@ static double ns_per_weight_in(Timed timed, int process) {
 }
 
 Estimate timed_speedup(Timed subject, Timed rival) {
-    if (subject.group == rival.group)
-        return paired_speedup(subject.group, subject.entrant, rival.entrant);
+    g_assert(subject.group == rival.group);
+    return paired_speedup(subject.group, subject.entrant, rival.entrant);
+}
+
+Estimate speedup_by_process(const double subject_ns[PROCESSES], const double rival_ns[PROCESSES]) {
     double ratios[PROCESSES];
-    int processes[PROCESSES];
-    for (int process = 0; process < PROCESSES; process++) {
-        ratios[process] = ns_per_weight_in(rival, process) / ns_per_weight_in(subject, process);
-        processes[process] = process;
-    }
-    return estimate_by_process(ratios, processes, PROCESSES);
+    for (int process = 0; process < PROCESSES; process++)
+        ratios[process] = rival_ns[process] / subject_ns[process];
+    return median_interval(ratios, PROCESSES, USUAL_RISK);
 }

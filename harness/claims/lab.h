@@ -28,9 +28,12 @@ typedef struct {
     guint entrant;
 } Timed;
 
-// The fastest of the kernels that fit, at the size with this label.
+// The fastest of the kernels that fit, at the size with this size_title.
 Timed lab_fastest(const Lab *lab, const char *size, const char *pattern, ...) G_GNUC_PRINTF(3, 4);
 
-// How many times as fast `subject` is for each weight: paired by round within a group, and by
-// process between groups.
+double ns_per_weight_in(Timed timed, int process); // the median, for all the columns of a batch
+
+// How many times as fast the subject is: round by round for two kernels of one group, and process
+// by process for work that cannot share rounds.
 Estimate timed_speedup(Timed subject, Timed rival);
+Estimate speedup_by_process(const double subject_ns[PROCESSES], const double rival_ns[PROCESSES]);

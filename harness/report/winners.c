@@ -37,9 +37,11 @@ void print_winners(const Run *run, Style style, FILE *out) {
 
 static void append_comparison(GString *text, const char *joint, const Win *win) {
     g_autofree char *rival = short_name(win->group, win->rival);
-    g_autofree char *lead = format_figure(lead_of(win));
+    g_autofree char *lead = format_figure(fmax(lead_of(win), 1 / lead_of(win)));
     if (win->subject->rank == win->rival->rank)
         g_string_append_printf(text, "%s ties with %s", joint, rival);
+    else if (lead_of(win) < 1)
+        g_string_append_printf(text, "%s takes %sx as long as %s", joint, lead, rival);
     else
         g_string_append_printf(text, "%s is %sx as fast as %s", joint, lead, rival);
 }

@@ -124,7 +124,7 @@ texts_are_inside() {
     invent a '$6 == "avx2_bias" { $6 = "user_dot"; $7 = $3 == "l1" ? 44 : 110 } $2 != "dot" { next }'
     printed a -o md
     holds "$(head -n 3 <<<"$output")" "**Your q4_0/dot/user_dot is right. In l1 it does 44.0 Gw/s, and ranks 3 of 25: \
-it is 0.80x as fast as q4_0 avx512_bias, and is 2.20x as fast as q4_0 ggml. In l2 it does 110 Gw/s, and ranks 1 of 25: \
+it takes 1.25x as long as q4_0 avx512_bias, and is 2.20x as fast as q4_0 ggml. In l2 it does 110 Gw/s, and ranks 1 of 25: \
 it is 2.00x as fast as q4_0 avx512_bias,"
     cp "$tests/fixtures/q4_dot.c" .
     echo 'void idle(void) {}' >idle.c

@@ -60,9 +60,9 @@ static void invent_samples(Group *group, double (*ns_per_weight)(const Kernel *)
     }
 }
 
-static const Conditions conditions = {.caches = {32 << 10, 512 << 10, 32 << 20, false},
-                                      .threads = 1,
-                                      .row_weights = DEFAULT_ROW_WEIGHTS};
+static Conditions conditions = {.caches = {32 << 10, 512 << 10, 32 << 20, false},
+                                .threads = 1,
+                                .row_weights = DEFAULT_ROW_WEIGHTS};
 
 static void assert_cites_its_table(const char *text, const Finding *finding) {
     g_autoptr(Table) grid = matchups_grid(finding);
@@ -89,8 +89,11 @@ static void assert_verdict(const char *id, double (*ns_per_weight)(const Kernel 
     const Finding *finding = &g_array_index(results, Result, 0).finding;
     assert_int_equal(finding->ruling, ruling);
     assert_int_equal(finding->correction != NULL, ruling == FAILS || ruling == DEPENDS);
-    if (!strstr(finding->evidence->str, evidence))
-        fail_msg("no '%s' in '%s'", evidence, finding->evidence->str);
+    g_autoptr(GString) shown = g_string_new(finding->evidence->str);
+    for (guint i = 0; finding->details && i < finding->details->cells->len; i++)
+        g_string_append_printf(shown, "%s|", json_string_value(finding->details->cells->pdata[i]));
+    if (!strstr(shown->str, evidence))
+        fail_msg("no '%s' in '%s'", evidence, shown->str);
     assert_cites_its_table(finding->evidence->str, finding);
     assert_cites_its_table(finding->correction, finding);
     catalog_free(catalog);
@@ -109,8 +112,12 @@ static double cast_wins_dot(const Kernel *kernel) {
     return kernel_fits(kernel, "*_cast/dot/*") ? 1 : 2;
 }
 
-static double one_tq1_kernel_wins(const Kernel *kernel) {
-    return kernel_fits(kernel, "tq1_0/gemv/scalar_*") ? 1 : 4;
+static double tq1_wins(const Kernel *kernel) {
+    return kernel_fits(kernel, "tq1_0/*") ? 1 : 4;
+}
+
+static double ternary_wins(const Kernel *kernel) {
+    return kernel_fits(kernel, "tq?_0/*") ? 1 : 4;
 }
 
 TEST(speed_verdicts_follow_the_samples) {
@@ -146,9 +153,12 @@ TEST(division_is_judged_on_every_instruction_set_by_figures_that_are_shown) {
                    "does not: multiply-shift gains (20.0x), and division gains (8.00x)");
 }
 
-TEST(formats_are_compared_by_their_best_kernels_weight_for_weight) {
-    assert_verdict("trit-inference", one_tq1_kernel_wins, HOLDS, "q8_0, dram (4.00x)");
-    assert_verdict("trit-inference", all_alike, FAILS, "q8_0, dram (1.00x)");
+TEST(formats_are_compared_on_a_whole_model) {
+    assert_verdict("trit-inference", tq1_wins, HOLDS, "q4_0, a prompt of 128 (4.00x)");
+    assert_verdict("trit-inference", ternary_wins, DEPENDS, "counts: tq2_0, one token (1.00x)");
+    assert_verdict("trit-inference", all_alike, FAILS, "973 million weights");
+    // The middle process takes 5 ns for each of those weights, whatever the batch.
+    assert_verdict("trit-inference", tq1_wins, HOLDS, "tq1_0|196 MiB|0.21|26.3|");
 }
 
 TEST(claims_share_groups_and_each_format_leaves_the_cache) {
@@ -156,16 +166,16 @@ TEST(claims_share_groups_and_each_format_leaves_the_cache) {
     g_autoptr(GPtrArray) claims = claims_select((char *[]){NULL});
     g_autoptr(GPtrArray) kernels = claims_kernels(claims, catalog);
     g_autoptr(GPtrArray) groups = claims_plan(claims, kernels, &conditions);
-    int trit_groups = 0;
+    int trit_groups = 0, matmul_groups = 0;
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
         trit_groups += group_baseline(group)->op == PB_UNPACK;
-        if (strcmp(group->size.label, "dram") == 0)
+        if (group_baseline(group)->op == PB_MATMUL)
             assert_true(group->bytes > 3 * conditions.caches.l3);
-        if (strcmp(group->size.label, "cache") == 0)
-            assert_int_equal(group->weights, PB_TILE_ROWS * DEFAULT_ROW_WEIGHTS);
+        matmul_groups += group_baseline(group)->op == PB_MATMUL;
     }
     assert_int_equal(trit_groups, 1);
+    assert_int_equal(matmul_groups, 3 * 4 * 2); // formats, shapes and batches
     catalog_free(catalog);
 }
 
@@ -187,13 +197,14 @@ TEST(a_cast_keeps_only_the_top_bits) {
 }
 
 int main(void) {
+    conditions.features = pb_cpu_features();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_gain_must_be_both_large_and_certain),
         cmocka_unit_test(verdicts_follow_the_deciding_cases),
         cmocka_unit_test(a_verdict_that_could_flip_says_so),
         cmocka_unit_test(speed_verdicts_follow_the_samples),
         cmocka_unit_test(division_is_judged_on_every_instruction_set_by_figures_that_are_shown),
-        cmocka_unit_test(formats_are_compared_by_their_best_kernels_weight_for_weight),
+        cmocka_unit_test(formats_are_compared_on_a_whole_model),
         cmocka_unit_test(claims_share_groups_and_each_format_leaves_the_cache),
         cmocka_unit_test(the_experiments_pack_trits_as_the_kernels_do),
         cmocka_unit_test(a_cast_keeps_only_the_top_bits),
