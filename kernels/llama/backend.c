@@ -15,7 +15,7 @@ typedef struct {
     struct ggml_tensor gathered; // the activations made contiguous, if they were not
     const packbench_weights *weights;
     Backend *backend;
-    _Alignas(64) atomic_int shares_taken;
+    atomic_int shares_taken;
 } Product;
 
 typedef struct {
@@ -93,7 +93,7 @@ static bool can_read_sources(const struct ggml_tensor *node) {
 static bool reserve(Space *space, size_t bytes) {
     if (bytes > space->bytes) {
         free(space->memory);
-        space->memory = aligned_alloc(_Alignof(Product), GGML_PAD(bytes, _Alignof(Product)));
+        space->memory = malloc(bytes);
         space->bytes = space->memory ? bytes : 0;
     }
     return bytes <= space->bytes;

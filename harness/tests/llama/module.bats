@@ -48,7 +48,9 @@ same_logits() {
 }
 
 took() {
-    grep -o "packbench: took [0-9.]* MiB of matrices: $1\$" ours.log
+    grep -o "packbench: took [0-9.]* MiB of matrices: $1\$" ours.log && return
+    grep -qE '(AMX|KLEIDIAI) model buffer' ours.log
+    echo "# Not checking that the module took $1: this llama.cpp gives them to AMX or KleidiAI." >&3
 }
 
 # Usage: posing_as DEFINITION. Runs `ours` in a ggml that has this function instead of its own.

@@ -217,7 +217,7 @@ static void a_model_is_in_memory_once(void **state) {
     const long before = resident_bytes();
     for (int i = 0; i < COUNT; i++)
         all[i] = i % 2 ? weights_from_file() : weights_from(for_models, stored);
-    assert_true(resident_bytes() - before < COUNT * BYTES * 1.25);
+    assert_true(resident_bytes() - before < COUNT * BYTES / 4 * 5);
     for (int i = 0; i < COUNT; i++) {
         assert_true(ggml_backend_buffer_get_size(all[i].buffer) <= BYTES + 256);
         free_weights(all[i]);
