@@ -116,6 +116,10 @@ void session_drop_culprit(Session *session, const Culprit *culprit) {
     drop_wrong(session, culprit->kernel, report, replay_timing(session, culprit));
 }
 
+static bool is_built_in(const Kernel *kernel) {
+    return !kernel_is_users(kernel) && strcmp(kernel->isa, GGML_VARIANT) != 0;
+}
+
 Table *session_verify(Session *session, const GArray *tensors) {
     g_autoptr(GPtrArray) chosen = g_ptr_array_copy(session->kernels, NULL, NULL);
     g_autofree Kernel *kernels = g_new(Kernel, chosen->len);
@@ -124,9 +128,9 @@ Table *session_verify(Session *session, const GArray *tensors) {
         kernels[i] = *(const Kernel *)chosen->pdata[i];
     progress_begin("Verifying %u kernel%s%s", chosen->len, chosen->len == 1 ? "" : "s",
                    session->whose);
-    const VerifyOptions options = {session->options->seed,
-                                   tensors ? (const Tensor *)(void *)tensors->data : NULL,
-                                   tensors ? tensors->len : 0, progress_update};
+    const VerifyOptions options = {
+        session->options->seed, tensors ? (const Tensor *)(void *)tensors->data : NULL,
+        tensors ? tensors->len : 0, progress_update, session->options->full ? NULL : is_built_in};
     verify_kernels(kernels, (int)chosen->len, &options, verdicts);
 
     Table *table = table_new("kernel,status,>inputs,detail");

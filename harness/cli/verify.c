@@ -11,6 +11,10 @@ static int verify_command(const Options *options) {
         catalog_warn(session->catalog,
                      "Kernels whose format the model lacks, such as %s, are verified without it.",
                      outside->name);
+    if (options->model && !options->full && session->kernels->len > 1)
+        catalog_warn(session->catalog,
+                     "Built-in kernels of one format and op divide each tensor among them. --full "
+                     "gives each of them every weight.");
     g_autoptr(Table) table = session_verify(session, session->tensors);
     table_print(table, options->style, stdout);
     fflush(stdout);
@@ -27,4 +31,5 @@ COMMAND(.order = 2, .name = "verify", .arguments = "[PATTERN...]",
                     "  packbench verify\n"
                     "  packbench verify --kernel tq1_0/dot=mine.c:my_dot\n"
                     "  packbench verify '*/avx2_*' --model model.gguf",
-        .options = KERNEL_OPTIONS | MODEL_OPTION | SEED_OPTION, .run = verify_command);
+        .options = KERNEL_OPTIONS | MODEL_OPTION | SEED_OPTION | FULL_OPTION,
+        .run = verify_command);

@@ -131,6 +131,21 @@ C
     run -0 "$packbench" verify q8_0/dequant/watchful --kernel q8_0/dequant=watchful.c:watchful --model m.gguf
 }
 
+@test "built-in kernels divide a tensor, and any other kernel or --full gets all of it" {
+    write_gguf m.gguf w 8 "65536 60" $((2048 * 60 * 34))
+    local mine=q8_0/dequant=${packbench%/*}/libpackbench.so:pb_q8_0_dequant_scalar_widen
+    inputs() { "$packbench" verify q8_0/dequant --without cuda --kernel "$mine" -o json "$@"; }
+    inputs >usual.json
+    inputs --model m.gguf >divided.json
+    inputs --model m.gguf --full >full.json
+    # A dequant meets one row in each trial.
+    jq -se 'transpose | map({mine: (.[0].kernel | test("/pb_")),
+                             divided: (.[1].inputs - .[0].inputs), full: (.[2].inputs - .[0].inputs)}) |
+        all(.full == 60) and map(select(.mine).divided) == [60] and
+        (map(select(.mine | not).divided) | add >= 60 and add < 60 + length)' \
+        usual.json divided.json full.json
+}
+
 @test "a file that cannot be read exits 2 with the cause" {
     write_mixed_model m.gguf
     : >empty.gguf

@@ -22,7 +22,12 @@ Suite suite_new(Sandbox *sandbox, uint64_t seed);
 
 // The cases that every op gets, besides its own.
 void try_shared_state(Suite *suite); // between one call and the next, or two threads
-void try_tensor(Suite *suite, const Tensor *tensor);
+
+// One of `count` equal parts of a tensor, widened to whole trials.
+typedef struct {
+    int index, count;
+} Portion;
+void try_tensor(Suite *suite, const Tensor *tensor, Portion portion);
 
 // Runs on values that depend on the seed and family alone, and gives the results as plain numbers.
 enum { FAMILY_WEIGHTS = 2560 };

@@ -30,7 +30,19 @@ static void submit_rows(Suite *suite) {
     }
 }
 
-void try_tensor(Suite *suite, const Tensor *tensor) {
+// A trial depends only on its place, so that it fails alike whatever else is tried.
+static void try_rows(Suite *suite, const Tensor *tensor, int64_t first, int64_t weights) {
+    const int submitted = suite->submitted;
+    suite->random = random_new(suite->seed, 2 + (uint64_t)first);
+    suite->submitted = random_between(&suite->random, 0, 1 << 20);
+    load_rows(suite, tensor, tensor->blocks + pb_packed_bytes(tensor->format, first), weights);
+    if (op_multiplies(suite->op))
+        fill_exact_activations(suite);
+    submit_rows(suite);
+    suite->submitted = submitted;
+}
+
+void try_tensor(Suite *suite, const Tensor *tensor, Portion portion) {
     const bool multiplies = op_multiplies(suite->op);
     const int64_t total = tensor->rows * tensor->row_weights;
     const int64_t n =
@@ -38,17 +50,15 @@ void try_tensor(Suite *suite, const Tensor *tensor) {
     const int64_t rows = multiplies ? suite->tile_rows + 8 : 1;
     char name[MAX_NAME];
     const uint8_t *resident = tensor->blocks;
-    suite->random = random_new(suite->seed, 2); // so that it fails alike without the other tensors
     for (int64_t done = 0; done < total;) {
         const int64_t left = total - done, length = left < n ? left : n;
         snprintf(name, sizeof name, "tensor %.80s, from row %lld", tensor->name,
                  (long long)(done / tensor->row_weights));
         begin_case(suite, name, length, left / length < rows ? left / length : rows);
         const int64_t weights = length * suite->trial->rows;
-        load_rows(suite, tensor, tensor->blocks + pb_packed_bytes(tensor->format, done), weights);
-        if (multiplies)
-            fill_exact_activations(suite);
-        submit_rows(suite);
+        if ((done + weights) * portion.count > total * portion.index &&
+            done * portion.count < total * (portion.index + 1))
+            try_rows(suite, tensor, done, weights);
         done += weights;
         const size_t bytes =
             (size_t)(tensor->blocks - resident + (ptrdiff_t)pb_packed_bytes(tensor->format, done));

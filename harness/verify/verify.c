@@ -22,6 +22,21 @@ typedef struct {
     int *queue, done; // the kernels being verified, and how many came before them
 } Batch;
 
+// The reference costs far more than a kernel does, and is the same for all of a format and op.
+static Portion portion_for(const Batch *batch, const Kernel *kernel) {
+    bool (*const shares)(const Kernel *) = batch->options->shares_tensors;
+    if (!shares || !shares(kernel))
+        return (Portion){0, 1};
+    Portion portion = {0};
+    for (const Kernel *other = batch->kernels; other < batch->kernels + batch->count; other++) {
+        if (shares(other) && other->format == kernel->format && kernels_share_work(other, kernel)) {
+            portion.index += other < kernel;
+            portion.count++;
+        }
+    }
+    return portion;
+}
+
 static void try_all_cases(Sandbox *sandbox, void *context) {
     const Batch *batch = context;
     const VerifyOptions *options = batch->options;
@@ -30,7 +45,7 @@ static void try_all_cases(Sandbox *sandbox, void *context) {
     try_shared_state(&suite);
     for (size_t i = 0; i < options->tensor_count; i++)
         if (strcmp(options->tensors[i].format->family, suite.format->family) == 0)
-            try_tensor(&suite, &options->tensors[i]);
+            try_tensor(&suite, &options->tensors[i], portion_for(batch, sandbox->kernel));
     try_family_case(&suite, batch->results[sandbox->kernel - batch->kernels].family_results);
 }
 

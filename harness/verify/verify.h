@@ -19,6 +19,8 @@ typedef struct {
     const Tensor *tensors; // further inputs, for kernels of their families
     size_t tensor_count;
     void (*progress)(int done, int total); // may be NULL
+    // Such kernels of one format and op divide each tensor among them. If NULL, none does.
+    bool (*shares_tensors)(const Kernel *kernel);
 } VerifyOptions;
 
 void verify_kernels(const Kernel *kernels, int count, const VerifyOptions *options,
