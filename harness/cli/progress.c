@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 static char task[80];
-static int64_t started, last_logged;
+static int64_t started, next_log;
 
 static const int64_t second = 1000000000;
 
@@ -24,7 +24,8 @@ void progress_begin(const char *format, ...) {
     va_start(arguments, format);
     g_vsnprintf(task, sizeof task, format, arguments);
     va_end(arguments);
-    started = last_logged = clock_ns();
+    started = clock_ns();
+    next_log = started + 5 * second;
     if (isatty(STDERR_FILENO))
         redraw("");
     else
@@ -45,8 +46,8 @@ void progress_update(int done, int total) {
     if (isatty(STDERR_FILENO)) {
         redraw(state);
         fputs(done == total ? "\n" : "", stderr);
-    } else if (now - last_logged > 5 * second) {
+    } else if (now > next_log) {
         fprintf(stderr, "%s: %s\n", task, state);
-        last_logged = now;
+        next_log = now + 30 * second; // in a log, these lines would bury the results
     }
 }

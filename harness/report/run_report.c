@@ -11,7 +11,7 @@
 // With more, the terminal gets a summary.
 enum { MOST_FAMILIES_IN_FULL = 2 };
 
-#define LEAD_KEY "A lead is over ggml's fastest path, or else over the next best kernel."
+#define LEAD_KEY "A lead is over ggml's fastest path, or else the next best kernel."
 
 static bool has_batches(const Run *run) {
     for (Rows rest = run_rows(run), work; take_work(&rest, &work);)
@@ -102,7 +102,7 @@ static void print_in_brief(const Run *run, FILE *out) {
     fputc('\n', out);
     print_wrong_kernels(run, AS_TEXT, out);
     print_caveats(run, AS_TEXT, out);
-    print_paragraph("Gw/s is billions of weights a second, counted once for each token. " LEAD_KEY
+    print_paragraph("Gw/s is billions of weights a second, times the tokens. " LEAD_KEY
                     " --full prints every table.",
                     AS_TEXT, out);
 }

@@ -84,8 +84,8 @@ completes() {
     [[ $output == l1,dram ]]
     completes run --without sc
     [[ $output == scalar ]]
-    completes run --baseline scalar_l
-    [[ $output == scalar_lut ]]
+    completes run --baseline scalar_divm
+    [[ $output == scalar_divmod ]]
     completes run --kernel tq1_0/do
     [[ $output == tq1_0/dot= && $stderr == nospace ]]
     completes run --kernel tq1_0/dot = mine.c : my_dot q8_K/q

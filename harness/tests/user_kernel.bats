@@ -31,7 +31,8 @@ rival=q4_0/dot/scalar_bias
     holds "$stderr" "WRONG q4_0/dot/wrong row 0: expected"
     holds "$stderr" "block 0, element 3: weight 2, from byte 5 = 0x5a"
     holds "$stderr" "WRONG q4_0/dot/crashing crashes: Aborted"
-    lacks "$output" wrong
+    holds "$output" "Your q4_0/dot/wrong is wrong, and so is not ranked."
+    lacks "$(grep -v '^Your' <<<"$output")" wrong
     [[ $(cells variant out/summary.csv | sort | xargs) == "right scalar_bias" ]]
     exits 1 grep -E 'wrong|crashing' out/samples.csv out/*.svg
     jq -e '.wrong_kernels == ["q4_0/dot/crashing", "q4_0/dot/wrong"]' out/run.json
