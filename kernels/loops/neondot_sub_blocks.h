@@ -155,8 +155,9 @@ PB_INLINE void multiply_minimums(const neondot_sub_block_steps *steps,
 PB_INLINE void add_quad_block(const neondot_sub_block_steps *steps, const neondot_columns *columns,
                               float32x4_t totals[WIDEST_STRIP], const void *quad) {
     int32x4_t scaled[WIDEST_STRIP] = {0};
+    const int groups = 256 / steps->sub_block_weights / 4;
 #pragma GCC unroll 1
-    for (int group = 0; group < 64 / steps->sub_block_weights; group++) {
+    for (int group = 0; group < groups; group++) {
         const uint32x4_t scales = (uint32x4_t)steps->sub_block_scales(quad, group);
         PB_UNROLL
         for (int k = 0; k < 4; k++)

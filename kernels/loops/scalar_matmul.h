@@ -69,8 +69,9 @@ PB_INLINE void add_scalar_part(const ScalarMatmulSteps *steps, int width,
     const int count =
         steps->sub_block_weights ? steps->sub_block_weights : steps->activations->weights;
     int sums[WIDEST_STRIP] = {0};
+    const int first = s * count, end = first + count;
 #pragma GCC unroll 2
-    for (int j = s * count; j < (s + 1) * count; j++) {
+    for (int j = first; j < end; j++) {
         PB_UNROLL
         for (int c = 0; c < WIDEST_STRIP; c++) {
             if (c >= width)
@@ -98,8 +99,9 @@ PB_INLINE void add_scalar_sub_blocks(const ScalarMatmulSteps *steps, int width,
                                      const int8_t *values, float scale, const char *y) {
     ScalarSubBlocks sub;
     steps->decode_sub_blocks(block, &sub);
+    const int count = steps->block_weights / steps->sub_block_weights;
 #pragma GCC unroll 1
-    for (int s = 0; s * steps->sub_block_weights < steps->block_weights; s++)
+    for (int s = 0; s < count; s++)
         add_scalar_part(steps, width, totals, values, scale * (float)sub.scales[s], y, s,
                         steps->has_minimums ? sub.minimum_scale * (float)sub.minimums[s] : 0);
 }

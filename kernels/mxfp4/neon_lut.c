@@ -16,7 +16,7 @@ PB_INLINE int32x4_t add_part(int32x4_t sums, const void *block, int part, const 
 }
 
 // The upper half of each exponent's scale: a power of two has nothing in its lower half.
-#define UPPER_HALF(e) ((e) < 2 ? 0x20 * ((e) + 1) : 0x80 * ((e)-1))
+#define UPPER_HALF(e) ((uint16_t)((e) < 2 ? 0x20 * ((e) + 1) : 0x80 * ((e)-1)))
 static const uint16_t scale_table[256] = {PB_TABLE_256(UPPER_HALF)};
 
 static const neon_q8_0_steps steps = {.block_bytes = sizeof(block_mxfp4),
