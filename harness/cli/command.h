@@ -33,6 +33,7 @@ typedef enum {
     EFFORT_OPTIONS = 1 << 6, // --seconds and --threads, without the other TIMING_OPTIONS
     COMPARE_OPTIONS = 1 << 7,
     FULL_OPTION = 1 << 8,
+    GGML_OPTION = 1 << 9, // --ggml, without the other KERNEL_OPTIONS
 } OptionSet;
 
 typedef struct {

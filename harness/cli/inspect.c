@@ -4,6 +4,7 @@
 #include "inputs/model_survey.h"
 #include "platform/fail.h"
 #include "report/text.h"
+#include "sources/ggml.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -278,6 +279,8 @@ static void print_page(const Model *model, Style style, bool full) {
 static int inspect_command(const Options *options) {
     if (g_strv_length(options->arguments) != 1)
         fail("inspect takes one GGUF file. See 'packbench inspect --help'");
+    if (options->ggml)
+        ggml_define_gguf_types(ggml_open(options->ggml, false));
     g_autoptr(Model) model = model_open(options->arguments[0]);
     if (options->style == AS_CSV || options->style == AS_JSON)
         print_records(model, options->style);
@@ -294,5 +297,6 @@ COMMAND(.order = 7, .name = "inspect", .arguments = "FILE.gguf",
         .examples = "Examples:\n"
                     "  packbench inspect model.gguf\n"
                     "  packbench inspect model.gguf --full\n"
-                    "  packbench inspect model.gguf -o csv > tensors.csv",
-        .options = FULL_OPTION, .run = inspect_command);
+                    "  packbench inspect model.gguf -o csv > tensors.csv\n"
+                    "  packbench inspect model.gguf --ggml fork/build",
+        .options = FULL_OPTION | GGML_OPTION, .run = inspect_command);

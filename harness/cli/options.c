@@ -78,7 +78,7 @@ static const Option all_options[] = {
      INTO(options.full)},
     {"kernel", "SPEC", "Add FORMAT/OP=FILE:SYMBOL from a .c or .so file", KERNEL_OPTIONS,
      INTO(options.kernels), .repeats = REPEATABLE},
-    {"ggml", "LIB", "Add a build of ggml: its folder or library", KERNEL_OPTIONS,
+    {"ggml", "LIB", "Add a build of ggml: its folder or library", KERNEL_OPTIONS | GGML_OPTION,
      INTO(options.ggml)},
     {"without", "ISA", "Act as if the CPU lacked this ISA", KERNEL_OPTIONS | COMPARE_OPTIONS,
      INTO(options.without), .repeats = REPEATABLE},

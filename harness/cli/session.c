@@ -5,6 +5,7 @@
 #include "disassembly/scalar.h"
 #include "measure/measure.h"
 #include "measure/plan.h"
+#include "ops/foreign.h"
 #include "platform/fail.h"
 #include "report/text.h"
 #include "runs/facts.h"
@@ -57,9 +58,9 @@ Session *session_without_tensors(const Options *options) {
     Session *session = session_of_build(options, pb_get_catalog(), NULL);
     catalog_add_gpu(session->catalog);
     session->conditions.gpu = &session->catalog->gpu->info;
+    void *ggml = options->ggml ? open_ggml(session->catalog, options) : NULL;
     if (options->model)
         open_model(session, options->model);
-    void *ggml = options->ggml ? open_ggml(session->catalog, options) : NULL;
     for (char **spec = options->kernels; spec && *spec; spec++)
         catalog_add_user_kernel(session->catalog, *spec, ggml);
     return session;
@@ -120,6 +121,23 @@ static bool is_built_in(const Kernel *kernel) {
     return !kernel_is_users(kernel) && strcmp(kernel->isa, GGML_VARIANT) != 0;
 }
 
+static void note_borrowed_references(const Session *session) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < session->kernels->len; i++) {
+        const Kernel *kernel = session->kernels->pdata[i];
+        if (reference_is_borrowed(kernel) &&
+            g_hash_table_add(seen, (void *)(uintptr_t)kernel->format))
+            g_string_append_printf(names, "%s%s%s", names->len ? ", " : "", kernel->format->name,
+                                   format_is_foreign(kernel->format) ? "" : "/quantize");
+    }
+    if (names->len)
+        catalog_warn(session->catalog,
+                     "The reference for %s is ggml's own, so a fault that a kernel shares with it "
+                     "goes unseen.",
+                     names->str);
+}
+
 Table *session_verify(Session *session, const GArray *tensors) {
     g_autoptr(GPtrArray) chosen = g_ptr_array_copy(session->kernels, NULL, NULL);
     g_autofree Kernel *kernels = g_new(Kernel, chosen->len);
@@ -132,6 +150,7 @@ Table *session_verify(Session *session, const GArray *tensors) {
         session->options->seed, tensors ? (const Tensor *)(void *)tensors->data : NULL,
         tensors ? tensors->len : 0, progress_update, session->options->full ? NULL : is_built_in};
     verify_kernels(kernels, (int)chosen->len, &options, verdicts);
+    note_borrowed_references(session);
 
     Table *table = table_new("kernel,status,>inputs,detail");
     for (guint i = 0; i < chosen->len; i++) {
@@ -141,8 +160,11 @@ Table *session_verify(Session *session, const GArray *tensors) {
         table_text(table, kernels[i].name);
         table_text(table, !verdict->passed ? "wrong" : deviation ? "known deviation" : "ok");
         table_integer(table, verdict->trials);
-        table_printf(table, "%.*s", (int)strcspn(deviation ? deviation : verdict->report, "\n"),
-                     deviation ? deviation : verdict->report);
+        const char *detail = deviation ? deviation
+                             : verdict->passed && reference_is_borrowed(&kernels[i])
+                                 ? "against ggml's own reference"
+                                 : verdict->report;
+        table_printf(table, "%.*s", (int)strcspn(detail, "\n"), detail);
         if (!verdict->passed)
             drop_wrong(session, chosen->pdata[i], verdict->report,
                        replay_verification(session, &kernels[i], verdict->witness));

@@ -1,5 +1,7 @@
 #include "inputs/generate.h"
 
+#include "ops/foreign.h"
+
 #include <math.h>
 #include <reference.h>
 #include <string.h>
@@ -67,6 +69,10 @@ static void generate_sub_blocks(Random *random, const pb_format *format, uint8_t
 void generate_blocks(Random *random, const pb_format *format, uint8_t *blocks, int64_t n) {
     int8_t values[PB_MAX_BLOCK_WEIGHTS];
     for (int64_t i = 0; i < n; i += format->block_weights, blocks += format->block_bytes) {
+        if (format_is_foreign(format)) {
+            foreign_typical_block(random, format, blocks);
+            continue;
+        }
         generate_values(random, format, values, format->block_weights);
         format->encode(values, blocks);
         if (format->sub_blocks)
@@ -100,8 +106,21 @@ static void transcode_block(const pb_format *from, const uint8_t *in, const pb_f
     }
 }
 
+static void copy_legal_blocks(const pb_format *format, const uint8_t *in, uint8_t *out, int64_t n) {
+    Random random = random_new(1, 0);
+    const size_t bytes = pb_packed_bytes(format, n);
+    memcpy(out, in, bytes);
+    for (uint8_t *block = out; block < out + bytes; block += format->block_bytes)
+        if (!foreign_is_legal(format, block, true))
+            foreign_typical_block(&random, format, block);
+}
+
 void transcode(const pb_format *from, const uint8_t *in, const pb_format *to, uint8_t *out,
                int64_t n) {
+    if (format_is_foreign(to)) {
+        copy_legal_blocks(to, in, out, n);
+        return;
+    }
     for (int64_t i = 0; i < n; i += to->block_weights) {
         const float scale = pb_get_scale(from, in), minimum_scale = pb_get_minimum_scale(from, in);
         if (from == to)

@@ -26,6 +26,6 @@ void generate_blocks(Random *random, const pb_format *format, uint8_t *blocks, i
 void generate_input(Random *random, const pb_format *format, pb_op op, void *input, int64_t n);
 
 // The same values in any format of the family. Infinite and NaN scales, which kernels are not asked
-// to handle, become 0.
+// to handle, become 0; a foreign block that has one is replaced.
 void transcode(const pb_format *from, const uint8_t *in, const pb_format *to, uint8_t *out,
                int64_t n);

@@ -30,7 +30,7 @@ typedef enum {
 typedef struct {
     char *name; // safe to print
     uint32_t type;
-    char type_name[16];
+    char type_name[40];
     int dimensions;
     int64_t shape[GGUF_MAX_DIMENSIONS]; // the row first; 1 past `dimensions`
     int64_t weights;

@@ -12,6 +12,9 @@ typedef struct {
 } Extent;
 
 static const pb_format *weight_format(uint32_t type) {
+    const GgufType *known = gguf_type(type);
+    if (known && known->is_loaded)
+        return known->format && known->format->activations ? known->format : NULL;
     const pb_catalog *catalog = pb_get_catalog();
     for (const pb_format *const *format = catalog->formats; format < catalog->formats_end; format++)
         if (type != 0 && (uint32_t)(*format)->gguf_type == type && (*format)->activations)
@@ -24,7 +27,11 @@ static uint64_t bytes_as(const GgufTensor *tensor, GgufBlock block) {
     uint64_t bytes;
     if (block.weights == 0 || tensor->shape[0] % block.weights)
         return 0;
+    uint64_t headers;
     if (__builtin_mul_overflow(tensor->weights / block.weights, block.bytes, &bytes) ||
+        __builtin_mul_overflow(tensor->weights / tensor->shape[0], block.row_header_bytes,
+                               &headers) ||
+        __builtin_add_overflow(bytes, headers, &bytes) ||
         __builtin_add_overflow(bytes, block.trailer_bytes, &bytes))
         return UINT64_MAX;
     return bytes;

@@ -2,7 +2,8 @@
 
 #include <glib.h>
 
-#define TYPE(id, type_name, weights, bytes) [id] = {.name = type_name, .block = {weights, bytes, 0}}
+#define TYPE(id, type_name, weights, bytes)                                                        \
+    [id] = {.name = type_name, .block = {weights, bytes, 0, 0}}
 
 // As of ggml 0.21.
 static const GgufType types[] = {
@@ -38,15 +39,27 @@ static const GgufType types[] = {
     TYPE(34, "tq1_0", 256, 54),
     TYPE(35, "tq2_0", 256, 66),
     [36] = {.name = "i2_s",
-            .block = {128, 32, 32},
-            .fork_blocks = {{32, 18, 0}},
+            .block = {128, 32, 32, 0},
+            .fork_blocks = {{32, 18, 0, 0}},
             .retired_name = "iq4_nl_4_4"},
     TYPE(39, "mxfp4", 32, 17),
     TYPE(40, "nvfp4", 64, 36),
     TYPE(41, "q1_0", 128, 18),
-    [42] = {.name = "q2_0", .block = {64, 18, 0}, .fork_blocks = {{128, 34, 0}, {256, 42, 0}}},
+    [42] = {.name = "q2_0",
+            .block = {64, 18, 0, 0},
+            .fork_blocks = {{128, 34, 0, 0}, {256, 42, 0, 0}}},
 };
 
+static GHashTable *defined;
+
+void gguf_type_define(uint32_t id, GgufType type) {
+    if (!defined)
+        defined = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_hash_table_insert(defined, GUINT_TO_POINTER(id), g_memdup2(&type, sizeof type));
+}
+
 const GgufType *gguf_type(uint32_t id) {
+    if (defined && g_hash_table_contains(defined, GUINT_TO_POINTER(id)))
+        return g_hash_table_lookup(defined, GUINT_TO_POINTER(id));
     return id < G_N_ELEMENTS(types) && types[id].name ? &types[id] : NULL;
 }

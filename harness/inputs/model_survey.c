@@ -1,5 +1,7 @@
 #include "inputs/model_survey.h"
 
+#include "ops/foreign.h"
+
 #include <math.h>
 
 enum { PIECE_BYTES = 16 << 20, PROGRESS_STEPS = 100 };
@@ -18,10 +20,15 @@ double bits_per_weight(const Tally *tally) {
     return tally->weights ? 8 * (double)tally->bytes / (double)tally->weights : NAN;
 }
 
+// Nothing says where a foreign format's codes and scales are.
+static bool has_statistics(const GgufTensor *tensor) {
+    return tensor->format && !format_is_foreign(tensor->format);
+}
+
 uint64_t model_decodable_bytes(const Model *model) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < model->gguf->tensor_count; i++)
-        bytes += model->gguf->tensors[i].format ? model->gguf->tensors[i].bytes : 0;
+        bytes += has_statistics(&model->gguf->tensors[i]) ? model->gguf->tensors[i].bytes : 0;
     return bytes;
 }
 
@@ -92,7 +99,7 @@ void model_survey(const Model *model, const Surveyor *surveyor) {
     g_autoptr(GTree) totals = g_tree_new_full(by_type, NULL, NULL, total_free);
     for (size_t i = 0; i < model->gguf->tensor_count; i++) {
         const GgufTensor *tensor = &model->gguf->tensors[i];
-        const bool is_read = tensor->format && !surveyor->skips_statistics;
+        const bool is_read = has_statistics(tensor) && !surveyor->skips_statistics;
         const TensorStatistics statistics =
             is_read ? scan_tensor(&scan, tensor) : (TensorStatistics){0};
         const Tally tally = {.first = tensor,

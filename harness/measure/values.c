@@ -1,6 +1,7 @@
 #include "measure/values.h"
 
 #include "inputs/generate.h"
+#include "ops/foreign.h"
 #include "ops/sums.h"
 #include "platform/clock.h"
 #include "platform/process.h"
@@ -12,11 +13,16 @@
 enum { UNLEARNABLE_BLOCKS = 1 << 16, FEWEST_WEIGHTS = 1 << 20, MOST_MODEL_WEIGHTS = 1 << 24 };
 enum { WHOLE_BLOCKS = 1280, CACHED_WEIGHTS = 1 << 18, HANG_SECONDS = 30 };
 
+// The same for each format of a family, since all of ours divide it.
+static int64_t whole_blocks(const Group *group) {
+    return round_up_to_blocks(group->like->format, WHOLE_BLOCKS);
+}
+
 int64_t piece_weights(const Group *group) {
     const pb_op op = group->like->op;
     return op_takes_matrix(op) ? group->n * group->tile_rows
            : op_multiplies(op) ? group->n
-                               : WHOLE_BLOCKS;
+                               : whole_blocks(group);
 }
 
 int64_t call_stride(const Group *group) {
@@ -27,7 +33,7 @@ int64_t call_stride(const Group *group) {
 // Whole tiles for a dot too, so that it shares a gemv's values.
 static int64_t round_up_to_tiles(const Group *group, int64_t weights) {
     const int64_t step =
-        op_multiplies(group->like->op) ? group->n * group->tile_rows : WHOLE_BLOCKS;
+        op_multiplies(group->like->op) ? group->n * group->tile_rows : whole_blocks(group);
     return (weights + step - 1) / step * step;
 }
 
@@ -64,7 +70,7 @@ static GBytes *make_input(const Group *group, const Kernel *like, uint64_t seed)
     void *values = g_malloc(bytes);
     if (tensor) {
         g_autofree uint8_t *blocks = make_blocks(tensor, like->format, n, &random);
-        pb_reference_dequant(like->format, blocks, values, n);
+        format_to_floats(like->format, blocks, values, n);
     } else {
         generate_input(&random, like->format, like->op, values, n);
     }
@@ -76,11 +82,13 @@ static GBytes *make_input(const Group *group, const Kernel *like, uint64_t seed)
 static void thin_out(const pb_format *format, uint8_t *blocks, int count, Random *random) {
     enum { AT_EACH_END = 32, IN_BETWEEN = 448 };
     for (int i = 0; i < count; i++) {
-        int8_t values[PB_MAX_BLOCK_WEIGHTS] = {0};
+        int8_t values[MOST_BLOCK_WEIGHTS] = {0};
         if (MIN(i, count - 1 - i) < AT_EACH_END || random_between(random, 1, count) <= IN_BETWEEN)
             values[random_between(random, 0, format->block_weights - 1)] =
                 (int8_t)random_between(random, 100, 127);
-        format->encode(values, blocks + i * format->block_bytes);
+        uint8_t *block = blocks + (ptrdiff_t)i * format->block_bytes;
+        activations_write(format, values,
+                          format_is_foreign(format) ? 0x1p-7f : pb_get_scale(format, block), block);
     }
 }
 

@@ -1,9 +1,11 @@
-// The ops unpack and dequant. Both must give the reference's bytes.
+// The ops unpack and dequant. For our formats, both must give the reference's bytes.
 #include "ops/cases.h"
+#include "ops/foreign.h"
 #include "verify/describe.h"
 #include "verify/shrink.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <reference.h>
 
 static void call_unpack(const Kernel *kernel, const Call *call, int64_t times) {
@@ -35,9 +37,25 @@ static bool accepts_trits(const Kernel *kernel, const Call *call, Failure *failu
     return true;
 }
 
+// No specification fixes the order of a foreign decode's multiplications.
+static bool accepts_foreign(const pb_format *format, const Call *call, Failure *failure) {
+    float *weights = (float *)expected;
+    const uint8_t *block = call->input;
+    for (int64_t i = 0; i < call->n; i += format->block_weights, block += format->block_bytes) {
+        const float tolerance = 0x1p-21f * foreign_decode(format, block, weights);
+        const float *output = (const float *)call->output + i;
+        for (int j = 0; j < format->block_weights; j++)
+            if (!(fabsf(output[j] - weights[j]) <= tolerance))
+                return wrong_value(failure, i + j, weights[j], output[j]);
+    }
+    return true;
+}
+
 static bool accepts_floats(const Kernel *kernel, const Call *call, Failure *failure,
                            bool *deviated) {
     (void)deviated;
+    if (format_is_foreign(kernel->format))
+        return accepts_foreign(kernel->format, call, failure);
     const size_t n = (size_t)call->n;
     pb_reference_dequant(kernel->format, call->input, (float *)expected, call->n);
     const size_t i = first_difference(call->output, expected, 0, n * sizeof(float)) / sizeof(float);

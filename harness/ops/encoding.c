@@ -1,5 +1,6 @@
-// The ops pack and quantize. Both must give the reference's bytes.
+// The ops pack and quantize. Both must give the reference's bytes, if the format specifies them.
 #include "ops/cases.h"
+#include "ops/fit.h"
 #include "verify/describe.h"
 
 #include <inttypes.h>
@@ -21,6 +22,8 @@ static void call_quantize(const Kernel *kernel, const Call *call, int64_t times)
 static bool accepts(const Kernel *kernel, const Call *call, Failure *failure, bool *deviated) {
     static _Alignas(8) uint8_t expected[TRIAL_BYTES];
     const pb_format *format = kernel->format;
+    if (fit_reference(format))
+        return fit_accepts(kernel, call, failure);
     const float *floats = call->input;
     const uint8_t *output = call->output;
     const size_t bytes = pb_packed_bytes(format, call->n), size = (size_t)format->block_bytes;
@@ -46,6 +49,10 @@ static bool accepts(const Kernel *kernel, const Call *call, Failure *failure, bo
 
 static void describe(FILE *out, const Kernel *kernel, const Trial *trial, const Failure *failure) {
     const pb_format *format = kernel->format;
+    if (fit_reference(format)) {
+        fit_describe(out, kernel, trial, failure);
+        return;
+    }
     const int64_t block = failure->index / format->block_bytes;
     fprintf(out, "block %" PRId64 ", byte %" PRId64 ": expected 0x%02x, got 0x%02x\n", block,
             failure->index % format->block_bytes, (unsigned)failure->expected,
@@ -72,7 +79,7 @@ static void describe(FILE *out, const Kernel *kernel, const Trial *trial, const 
 }
 
 static bool has_quantiser(const pb_format *format) {
-    return format->quantize;
+    return format->quantize || fit_reference(format);
 }
 
 const Op pack_op = {.input = TRITS,

@@ -1,5 +1,6 @@
 // Inputs for pack and quantize.
 #include "ops/cases.h"
+#include "ops/fit.h"
 
 #include <math.h>
 #include <reference.h>
@@ -143,7 +144,42 @@ static void fill_random_levels(Suite *suite, float *x, int index) {
         x[j] = fmaxf(-reach, fminf(reach, random_unit(&suite->random) * (reach + 0.5f)));
 }
 
+// From weights too small for a subnormal fp16 scale to far above any model's.
+static void fill_usual_magnitude(Suite *suite, float *x, int index) {
+    generate_floats(&suite->random, x, suite->format->block_weights, ldexpf(1, index % 32 - 24));
+}
+
+// Of one sign, as a minimum suits them; or with one outlier, which moves through the block.
+static void fill_lopsided(Suite *suite, float *x, int index) {
+    const int weights = suite->format->block_weights;
+    generate_floats(&suite->random, x, weights, 1);
+    for (int j = 0; index % 2 && j < weights; j++)
+        x[j] += index % 4 == 1 ? 1 : -1;
+    if (index % 2 == 0)
+        x[index / 2 * 37 % weights] = index % 4 ? 4 : -4;
+}
+
+// A search takes a hundred times as long as rounding does, so it gets fewer inputs.
+static void try_fitted_cases(Suite *suite) {
+    const int64_t block = suite->format->block_weights;
+    begin_case(suite, "every length", block * (block < 8 ? 263 : block < 256 ? 19 : 9), 1);
+    fill_random(suite);
+    submit_every_length(suite, block);
+    begin_case(suite, "every alignment", 2 * block, 1);
+    submit_every_alignment(suite);
+    begin_case(suite, "a long random row", MAX_ROW_WEIGHTS, 1);
+    fill_random(suite);
+    submit(suite);
+    try_blocks(suite, "zeros", 32, fill_zeros);
+    try_blocks(suite, "lopsided values", 128, fill_lopsided);
+    try_blocks(suite, "every magnitude", 64, fill_usual_magnitude);
+}
+
 void try_encoding_cases(Suite *suite) {
+    if (fit_reference(suite->format)) {
+        try_fitted_cases(suite);
+        return;
+    }
     try_lengths_and_alignments(suite);
     if (suite->op == PB_PACK) {
         try_every_block(suite);

@@ -3,6 +3,7 @@
 // The kernel quantises the floats, and yet it can be checked exactly. They are made from quantised
 // blocks in such a way that a right quantiser gives those blocks back.
 #include "ops/cases.h"
+#include "ops/foreign.h"
 #include "ops/product.h"
 #include "platform/guarded.h"
 
@@ -55,6 +56,10 @@ static float plainest_scale(const pb_format *format, const uint8_t *first_block)
 
 static void column_to_floats(const Kernel *kernel, uint8_t *block, int64_t n, float *y) {
     const pb_format *format = kernel->format->activations;
+    if (format_is_foreign(format)) { // its own quantiser made these blocks
+        format_to_floats(format, block, y, n);
+        return;
+    }
     const float common_scale = n ? plainest_scale(format, block) : 1;
     int8_t values[PB_MAX_BLOCK_WEIGHTS];
     for (int64_t i = 0; i < n; i += format->block_weights, block += format->block_bytes) {

@@ -89,5 +89,6 @@ size_t quantised_activation_bytes(const pb_format *format, pb_op op, int64_t n);
 int length_step(const pb_format *format, pb_op op);
 
 static inline bool format_holds_trits(const pb_format *format) {
-    return format->scale_type == PB_SCALE_NONE && format->tensor_scale_type == PB_SCALE_NONE;
+    return format->decode && format->scale_type == PB_SCALE_NONE &&
+           format->tensor_scale_type == PB_SCALE_NONE;
 }

@@ -2,12 +2,14 @@
 #include "ops/product.h"
 
 #include "ops/cases.h"
+#include "ops/foreign.h"
 #include "ops/sums.h"
 #include "verify/describe.h"
 #include "verify/shrink.h"
 
 #include <inttypes.h>
 #include <reference.h>
+#include <sys/param.h>
 
 static void call_dot(const Kernel *kernel, const Call *call, int64_t times) {
     pb_dot_fn *const function = kernel->function.dot;
@@ -30,7 +32,7 @@ static void call_gemv(const Kernel *kernel, const Call *call, int64_t times) {
 
 // Equal columns share their reference, which makes a copy a cheap way to widen a case.
 bool product_accepts(const Kernel *kernel, const Call *call, Failure *failure, bool *deviated) {
-    static Sum sums[TRIAL_BYTES / sizeof(Sum)]; // no block is smaller than a Sum
+    static Sum sums[TRIAL_BYTES / sizeof(Sum)]; // no case has more rows
     const size_t bytes = pb_packed_bytes(kernel->format->activations, call->n);
     Call column = *call;
     for (int64_t c = 0; c < call->columns; c++) {
@@ -55,18 +57,10 @@ static bool zero_activations(Sandbox *sandbox, int64_t first, int64_t count) {
     const pb_format *format = sandbox->kernel->format->activations;
     const int weights = format->block_weights;
     bool changed = false;
-    for (int64_t b = first / weights; b * weights < first + count; b++) {
-        uint8_t *block = sandbox->trial.activations + b * format->block_bytes;
-        int8_t values[PB_MAX_BLOCK_WEIGHTS];
-        format->decode(block, values);
-        for (int j = 0; j < weights; j++) {
-            if (b * weights + j >= first && b * weights + j < first + count && values[j]) {
-                values[j] = 0;
-                changed = true;
-            }
-        }
-        format->encode(values, block);
-    }
+    for (int64_t at = first / weights * weights; at < first + count; at += weights)
+        changed |=
+            activations_clear(format, sandbox->trial.activations + pb_packed_bytes(format, at),
+                              (int)MAX(first - at, 0), (int)MIN(first + count - at, weights));
     return changed;
 }
 
@@ -78,6 +72,21 @@ void product_simplify(Shrinker *shrinker) {
     still_fails(shrinker);
     minimise(shrinker, (Part){count_weights, zero_activations});
     minimise_blocks(shrinker);
+}
+
+// Returns whether it is nonzero.
+static bool describe_activation(char *text, size_t bytes, const pb_format *format,
+                                const uint8_t *block, int element) {
+    if (format_is_foreign(format)) {
+        static float y[MOST_BLOCK_WEIGHTS];
+        format_to_floats(format, block, y, format->block_weights);
+        snprintf(text, bytes, "%.9g", y[element]);
+        return y[element] != 0;
+    }
+    int8_t values[PB_MAX_BLOCK_WEIGHTS];
+    format->decode(block, values);
+    snprintf(text, bytes, "%d, scale %.9g", values[element], pb_get_scale(format, block));
+    return values[element] != 0;
 }
 
 void product_describe(FILE *out, const Kernel *kernel, const Trial *trial, const Failure *failure) {
@@ -92,18 +101,18 @@ void product_describe(FILE *out, const Kernel *kernel, const Trial *trial, const
     const pb_format *activations = format->activations;
     const uint8_t *row = trial->input + (size_t)failure->index * pb_packed_bytes(format, trial->n);
     const uint8_t *first_block = NULL;
-    pb_decoder decoder = {.format = activations};
     int64_t terms = 0;
     for (int64_t i = 0; i < trial->n; i++) {
-        const uint8_t *stored = trial->activations + (failure->column * trial->n + i) /
-                                                         activations->block_weights *
-                                                         activations->block_bytes;
-        const int8_t value = pb_decode_next(&decoder, stored)[i % activations->block_weights];
-        if (value == 0 || terms++ >= SHOWN)
+        char activation[64];
+        const int64_t at = failure->column * trial->n + i;
+        const int element = (int)(at % activations->block_weights);
+        const uint8_t *stored = trial->activations + pb_packed_bytes(activations, at - element);
+        if (!describe_activation(activation, sizeof activation, activations, stored, element) ||
+            terms++ >= SHOWN)
             continue;
         const uint8_t *block = print_weight(out, format, row, i);
         first_block = first_block ? first_block : block;
-        fprintf(out, "; activation %d, scale %.9g\n", value, pb_get_scale(activations, stored));
+        fprintf(out, "; activation %s\n", activation);
     }
     if (terms > SHOWN)
         fprintf(out, "and %" PRId64 " more nonzero activations\n", terms - SHOWN);

@@ -172,7 +172,7 @@ static void try_extreme_sums(Suite *suite) {
     }
 }
 
-static float random_activation_scale(Suite *suite) {
+float random_activation_scale(Suite *suite) {
     if (suite->format->activations->scale_type == PB_SCALE_F16)
         return random_scale(suite, suite->format->activations);
     const int exponent = random_between(&suite->random, -44, 43);

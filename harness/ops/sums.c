@@ -1,5 +1,7 @@
 #include "ops/sums.h"
 
+#include "ops/foreign.h"
+
 #include <math.h>
 #include <reference.h>
 #include <stdlib.h>
@@ -103,7 +105,7 @@ static double tolerance_of(const RowSum *row) {
     return (double)(row->terms + 4) * 0x1p-23 * row->magnitude;
 }
 
-void oracle_sums(const pb_format *format, const Call *call, Sum *sums) {
+static void specified_sums(const pb_format *format, const Call *call, Sum *sums) {
     static Span spans[LONGEST_ROW / SHORTEST_SPAN];
     const int sub_weights = pb_sub_block_weights(format), bias = bias_of(format);
     const int span_weights = MIN(sub_weights, format->activations->block_weights);
@@ -130,6 +132,10 @@ void oracle_sums(const pb_format *format, const Call *call, Sum *sums) {
         sums[r] = (Sum){row.value, (float)tolerance_of(&row),
                         (float)(reach * largest_value(format) * largest_sub_scale(format))};
     }
+}
+
+void oracle_sums(const pb_format *format, const Call *call, Sum *sums) {
+    (format_is_foreign(format) ? foreign_sums : specified_sums)(format, call, sums);
 }
 
 bool sums_accept(const Kernel *kernel, const Sum *sums, double factor, const float *output,

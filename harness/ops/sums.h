@@ -10,7 +10,8 @@ typedef struct {
 } Sum;
 
 // In two steps, so that many outputs can be held against one reference.
-void oracle_sums(const pb_format *format, const Call *call, Sum *sums); // one for each row
+void oracle_sums(const pb_format *format, const Call *call, Sum *sums);  // one for each row
+void foreign_sums(const pb_format *format, const Call *call, Sum *sums); // its part for those
 // Whether the output is the sums times `factor`, a power of two of either sign. Sets
 // `deviated` if it takes the kernel's known deviation to accept it.
 bool sums_accept(const Kernel *kernel, const Sum *sums, double factor, const float *output,

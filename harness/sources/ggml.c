@@ -1,38 +1,24 @@
 #include "sources/ggml.h"
 
+#include "inputs/gguf_types.h"
+#include "ops/foreign.h"
 #include "platform/fail.h"
 #include "platform/json_text.h"
 #include "sources/ggml_matmul.h"
 #include "sources/ggml_quirks.h"
+#include "sources/ggml_tables.h"
 #include "sources/ggml_threads.h"
 #include "sources/library.h"
 
 #include <dlfcn.h>
 #include <glob.h>
 
-// The leading fields of ggml's two tables of type traits.
-typedef struct {
-    const char *name;
-    int64_t block_weights, interleave;
-    size_t block_bytes;
-    bool quantized;
-    pb_dequant_fn *to_float;
-} TypeTraits;
-
-typedef struct {
-    pb_quantize_fn *from_float;
-    pb_dot_fn *dot;
-    int activation_type;
-} CpuTraits;
-
 struct Ggml {
     void *library;
     bool threaded;
+    GArray *types;
     GPtrArray *formats;
-    const TypeTraits *(*type_traits)(int type);
-    const CpuTraits *(*cpu_traits)(int type);
     MatmulPeer peer;
-    const pb_format *format; // the one being added
 };
 
 // Matches of `pattern` beneath `folder`, whose own name is no pattern.
@@ -135,69 +121,40 @@ bool ggml_is_iks(void *library) {
     return dlsym(library, "iqk_repack_tensor") != NULL;
 }
 
-// It has neither table of traits, and quantises activations to formats of its own.
-static bool ik_has_format(void *library, const pb_format *format) {
-    const char *(*name)(int type) = dlsym(library, "ggml_type_name");
-    int64_t (*block_weights)(int type) = dlsym(library, "ggml_blck_size");
-    size_t (*block_bytes)(int type) = dlsym(library, "ggml_type_size");
-    const char *its_name = name(format->gguf_type);
-    return its_name && g_ascii_strcasecmp(its_name, format->name) == 0 &&
-           block_weights(format->gguf_type) == format->block_weights &&
-           block_bytes(format->gguf_type) == (size_t)format->block_bytes;
-}
-
-// An older ggml aborts, or reads past its table, when asked for a newer type; a fork may reuse the
-// id.
-static bool has_format(const void *context) {
-    const Ggml *ggml = context;
-    const pb_format *format = ggml->format;
-    if (!freopen("/dev/null", "w", stderr))
-        return false;
-    g_setenv("GGML_NO_BACKTRACE", "1", true);
-    if (ggml->peer.is_iks)
-        return ik_has_format(ggml->library, format);
-    const TypeTraits *traits = ggml->type_traits(format->gguf_type);
-    return g_ascii_strcasecmp(traits->name, format->name) == 0 &&
-           traits->block_weights == format->block_weights &&
-           traits->block_bytes == (size_t)format->block_bytes &&
-           (!format->activations ||
-            ggml->cpu_traits(format->gguf_type)->activation_type == format->activations->gguf_type);
-}
-
 // libggml-base is scalar C for any CPU, whatever a compiler has made of it.
 static bool is_portable(const void *function) {
     Dl_info file;
     return dladdr(function, &file) && strstr(file.dli_fname, "libggml-base");
 }
 
-static void add_row_kernels(Catalog *catalog, const Ggml *ggml) {
-    const pb_format *format = ggml->format;
-    const CpuTraits *cpu = ggml->cpu_traits(format->gguf_type);
-    const pb_function functions[PB_OP_COUNT] = {[PB_QUANTIZE].quantize = cpu->from_float,
-                                                [PB_DEQUANT].dequant =
-                                                    ggml->type_traits(format->gguf_type)->to_float,
-                                                [PB_DOT].dot = cpu->dot,
-                                                [PB_GEMV].dot = cpu->dot};
+static void add_row_kernels(Catalog *catalog, const MatmulPeer *peer, const GgmlType *type,
+                            const pb_format *format) {
+    const pb_function functions[PB_OP_COUNT] = {[PB_QUANTIZE].quantize = type->from_float,
+                                                [PB_DEQUANT].dequant = type->to_float,
+                                                [PB_DOT].dot = type->dot,
+                                                [PB_GEMV].dot = type->dot};
     for (pb_op op = 0; op < PB_OP_COUNT; op++) {
-        if (!functions[op].address || (op != PB_QUANTIZE && !format->activations))
+        if (!functions[op].address || !op_of(op)->suits(format))
             continue;
         Kernel kernel = kernel_new(format, op, GGML_VARIANT, GGML_VARIANT, functions[op]);
         kernel.row_by_row = op == PB_GEMV;
         kernel.deviation = op == PB_QUANTIZE ? ggml_deviation(format) : NULL;
         kernel.is_scalar_peer = is_portable(functions[op].address);
-        kernel.caveat = ggml->peer.caveat;
+        kernel.caveat = peer->caveat;
         catalog_add(catalog, &kernel);
     }
 }
 
-static void add_kernels(Catalog *catalog, const Ggml *ggml) {
-    const pb_format *format = ggml->format;
-    const bool is_iks = ggml->peer.is_iks;
-    if (!is_iks)
-        add_row_kernels(catalog, ggml);
-    if (ggml->peer.api && format->activations)
-        catalog_add_ggml_matmuls(catalog, &ggml->peer, format,
-                                 is_iks ? NULL : ggml->cpu_traits(format->gguf_type)->dot);
+static void add_kernels(Catalog *catalog, const Ggml *ggml, const pb_format *format) {
+    const GgmlType *type = ggml_type_like(ggml->types, format);
+    if (!type)
+        return;
+    if (format_is_foreign(format))
+        g_ptr_array_add(catalog->formats, (void *)(uintptr_t)format);
+    if (!ggml->peer.is_iks)
+        add_row_kernels(catalog, &ggml->peer, type, format);
+    if (ggml->peer.api && format->activations && (type->dot || ggml->peer.is_iks))
+        catalog_add_ggml_matmuls(catalog, &ggml->peer, format, type->dot);
 }
 
 static void add_repacked_gemv(Catalog *catalog, const Ggml *ggml) {
@@ -254,11 +211,8 @@ Ggml *ggml_from_library(void *library, const char *path, bool threaded) {
     *ggml = (Ggml){.library = library,
                    .threaded = threaded,
                    .formats = g_ptr_array_new(),
-                   .peer.is_iks = ggml_is_iks(library),
-                   .type_traits = dlsym(library, "ggml_get_type_traits"),
-                   .cpu_traits = dlsym(library, "ggml_get_type_traits_cpu")};
-    if (!ggml->peer.is_iks &&
-        (!ggml->type_traits || !ggml->cpu_traits || !ggml_start(library, path)))
+                   .peer.is_iks = ggml_is_iks(library)};
+    if (!ggml->peer.is_iks && (!ggml_has_tables(library) || !ggml_start(library, path)))
         fail("--ggml: '%s' is not a libggml-cpu*.so, or predates ggml_cpu_init and "
              "ggml_get_type_traits_cpu",
              path);
@@ -269,12 +223,11 @@ Ggml *ggml_from_library(void *library, const char *path, bool threaded) {
     }
     ggml->peer.api = graph_api_new(library);
     ggml->peer.shares_threads = ggml_shares_threads(library);
-    const pb_catalog *built_in = pb_get_catalog();
-    for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
-         format++) {
-        ggml->format = *format;
-        if (ggml->format->gguf_type && holds_in_child(has_format, ggml))
-            g_ptr_array_add(ggml->formats, (void *)(uintptr_t)*format);
+    ggml->types = ggml_types_read(library);
+    for (guint i = 0; i < ggml->types->len; i++) {
+        const pb_format *format = g_array_index(ggml->types, GgmlType, i).format;
+        if (format && format->gguf_type) // f32 serves only as activations
+            g_ptr_array_add(ggml->formats, (void *)(uintptr_t)format);
     }
     return ggml;
 }
@@ -291,21 +244,44 @@ void catalog_add_ggml_kernels(Catalog *catalog, const Ggml *build, const GPtrArr
     Ggml ggml = *build;
     ggml.peer.caveat = describe_build(catalog, ggml.library);
     warn_of_matmuls(catalog, &ggml);
-    for (guint i = 0; i < formats->len; i++) {
-        ggml.format = formats->pdata[i];
-        if (holds_in_child(has_format, &ggml))
-            add_kernels(catalog, &ggml);
-    }
+    for (guint i = 0; i < formats->len; i++)
+        add_kernels(catalog, &ggml, formats->pdata[i]);
     add_repacked_gemv(catalog, &ggml);
+}
+
+void ggml_define_gguf_types(const Ggml *ggml) {
+    for (guint i = 0; i < ggml->types->len; i++) {
+        const GgmlType *type = &g_array_index(ggml->types, GgmlType, i);
+        if (!type->format || format_is_foreign(type->format))
+            gguf_type_define((uint32_t)type->id,
+                             (GgufType){.name = type->format ? type->format->name : type->name,
+                                        .block = {.weights = type->block_weights,
+                                                  .bytes = type->block_bytes,
+                                                  .row_header_bytes = type->row_header_bytes},
+                                        .is_loaded = true,
+                                        .format = type->format});
+    }
+}
+
+static void warn_of_types(const Catalog *catalog, const Ggml *ggml) {
+    for (guint i = 0; i < ggml->types->len; i++)
+        if (g_array_index(ggml->types, GgmlType, i).remark)
+            catalog_warn(catalog, "%s", g_array_index(ggml->types, GgmlType, i).remark);
+    g_autoptr(GString) lacking = g_string_new(NULL);
+    const pb_catalog *built_in = pb_get_catalog();
+    for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
+         format++)
+        // A tensor's own scale is a fork's idea, so no ggml is expected to have such a format.
+        if ((*format)->gguf_type && (*format)->tensor_scale_type == PB_SCALE_NONE &&
+            !g_ptr_array_find(ggml->formats, *format, NULL))
+            g_string_append_printf(lacking, "%s%s", lacking->len ? ", " : "", (*format)->name);
+    if (lacking->len)
+        catalog_warn(catalog, "This ggml lacks %s, so it is no baseline there.", lacking->str);
 }
 
 void catalog_add_ggml(Catalog *catalog, const char *path, bool threaded) {
     const Ggml *ggml = ggml_open(path, threaded);
     catalog_add_ggml_kernels(catalog, ggml, ggml->formats);
-    const pb_catalog *built_in = pb_get_catalog();
-    for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;
-         format++)
-        if ((*format)->gguf_type && !g_ptr_array_find(ggml->formats, *format, NULL))
-            catalog_warn(catalog, "This ggml lacks %s, so it is skipped for that format.",
-                         (*format)->name);
+    ggml_define_gguf_types(ggml);
+    warn_of_types(catalog, ggml);
 }

@@ -15,14 +15,18 @@ Ggml *ggml_open(const char *path, bool threaded);
 Ggml *ggml_from_library(void *library, const char *path, bool threaded);
 
 // A pb_format for each of its types: ours where the layout is the same, and else one whose
-// reference is this library's decode.
+// reference is this library's decode. Open first the build whose quantisers are to be the
+// references for our formats that have none.
 const GPtrArray *ggml_formats(const Ggml *ggml);
 
 // Adds its kernels for those of `formats` that it has, and records the build. The formats may be
 // another build's, whose decode then judges this one's kernels. A catalog takes one build.
 void catalog_add_ggml_kernels(Catalog *catalog, const Ggml *ggml, const GPtrArray *formats);
 
-// Opens a build, and adds its kernels for its own formats.
+// From now on, a GGUF file's type ids mean what they do in this build.
+void ggml_define_gguf_types(const Ggml *ggml);
+
+// Opens a build, adds its kernels for its own formats, and defines its GGUF types.
 void catalog_add_ggml(Catalog *catalog, const char *path, bool threaded);
 
 bool ggml_is_iks(void *library); // whether it is ik_llama.cpp's fork

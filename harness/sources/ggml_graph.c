@@ -111,7 +111,9 @@ const GraphApi *graph_api_new(void *library) {
     if (!whole)
         return NULL;
     api.data_offset = find_data_offset(&api);
-    if (!api.ik_repack) {
+    if (api.ik_repack) {
+        api.free(api.init((ContextOptions){CONTEXT_BYTES, NULL, true})); // fills its fp16 table
+    } else {
         api.log_set(log_warnings, NULL);
         find_buffer_types(&api);
     }

@@ -1,11 +1,12 @@
 #include "sources/ggml_matmul.h"
 
+#include "ops/foreign.h"
 #include "platform/fail.h"
 #include "sources/ggml.h"
 #include "sources/ggml_quirks.h"
 #include "sources/ggml_tiles.h"
 
-enum { SLOTS = 128, LINE = 64 };
+enum { SLOTS = 256, LINE = 64 };
 static Tiling slots[SLOTS]; // one for each entrant
 static int used_slots, team_size = 1;
 
@@ -101,7 +102,7 @@ static size_t prepared_bytes(int slot, int64_t n, int64_t rows) {
 #define SIXTY_FOUR(F, octal) \
     EIGHT(F, octal##0) EIGHT(F, octal##1) EIGHT(F, octal##2) EIGHT(F, octal##3) \
     EIGHT(F, octal##4) EIGHT(F, octal##5) EIGHT(F, octal##6) EIGHT(F, octal##7)
-#define EACH_SLOT(F) SIXTY_FOUR(F, 00) SIXTY_FOUR(F, 01)
+#define EACH_SLOT(F) SIXTY_FOUR(F, 00) SIXTY_FOUR(F, 01) SIXTY_FOUR(F, 02) SIXTY_FOUR(F, 03)
 // clang-format on
 EACH_SLOT(DEFINE_SLOT)
 
@@ -162,6 +163,6 @@ void catalog_add_ggml_matmuls(Catalog *catalog, const MatmulPeer *peer, const pb
     Storage storages[MOST_STORAGES];
     const int count = graph_storages(peer->api, format, storages);
     for (int i = 0; i < count; i++) // ik_llama.cpp repacks only when it is asked to
-        if (storage_takes(&storages[i], USUAL_SIDE, USUAL_SIDE))
+        if (storage_takes(&storages[i], round_up_to_blocks(format, USUAL_SIDE), USUAL_SIDE))
             add_storage(catalog, peer, &storages[i], peer->is_iks ? 0 : count - i);
 }

@@ -1,11 +1,15 @@
 #include "sources/ggml_tiles.h"
 
-#include "inputs/generate.h"
+#include "ops/foreign.h"
 #include "sources/library.h"
 
 #include <glib.h>
 
-enum { ROWS = 2 * PB_MAX_TILE_ROWS, WEIGHTS = 2 * PB_MAX_BLOCK_WEIGHTS };
+enum { ROWS = 2 * PB_MAX_TILE_ROWS };
+
+static int64_t trial_weights(const Storage *storage) {
+    return 2 * round_up_to_blocks(storage->format, PB_MAX_BLOCK_WEIGHTS);
+}
 
 size_t tiling_bytes(const Tiling *tiling, int64_t n) {
     return n ? storage_bytes(&tiling->storage, n, tiling->rows) - tiling->header_bytes : 0;
@@ -26,21 +30,21 @@ void tiling_fill(const Tiling *tiling, int64_t n, int64_t rows, const void *x, v
 static bool tiles_stand_alone(const void *context) {
     const Tiling *tiling = context;
     const Storage *storage = &tiling->storage;
-    const size_t row_bytes = pb_packed_bytes(storage->format, WEIGHTS),
-                 tile_bytes = tiling_bytes(tiling, WEIGHTS),
-                 bytes = storage_bytes(storage, WEIGHTS, ROWS);
+    const int64_t n = trial_weights(storage);
+    const size_t row_bytes = pb_packed_bytes(storage->format, n),
+                 tile_bytes = tiling_bytes(tiling, n), bytes = storage_bytes(storage, n, ROWS);
     if (bytes != tiling->header_bytes + (size_t)(ROWS / tiling->rows) * tile_bytes)
         return false;
     g_autofree uint8_t *x = g_malloc(ROWS * row_bytes), *whole = g_malloc0(bytes),
                        *tiled = g_malloc0(bytes);
-    float y[WEIGHTS], wanted[ROWS], got[ROWS];
+    float y[2 * MOST_BLOCK_WEIGHTS], wanted[ROWS], got[ROWS];
     Random random = random_new(1, 0);
-    generate_blocks(&random, storage->format, x, (int64_t)ROWS * WEIGHTS);
-    generate_floats(&random, y, WEIGHTS, 1);
-    storage_fill(storage, WEIGHTS, ROWS, x, whole);
+    generate_blocks(&random, storage->format, x, ROWS * n);
+    generate_floats(&random, y, n, 1);
+    storage_fill(storage, n, ROWS, x, whole);
     for (size_t row = 0, at = 0; row < ROWS; row += (size_t)tiling->rows, at += tile_bytes)
-        tiling_fill(tiling, WEIGHTS, tiling->rows, x + row * row_bytes, tiled + at);
-    Graph *graph = graph_for(NULL, storage, (GraphShape){WEIGHTS, ROWS, 1, 1});
+        tiling_fill(tiling, n, tiling->rows, x + row * row_bytes, tiled + at);
+    Graph *graph = graph_for(NULL, storage, (GraphShape){n, ROWS, 1, 1});
     g_autofree void *work = g_malloc(graph_work_bytes(graph));
     graph_compute(graph, wanted, whole, y, work);
     graph_compute(graph, got, tiled, y, work);
@@ -55,8 +59,9 @@ const char *tiling_find(const Storage *storage, Tiling *tiling) {
     const int block = storage->format->block_weights;
     if (!storage_takes(storage, block, ROWS))
         return "it refuses some lengths of row";
-    const size_t half = storage_bytes(storage, WEIGHTS, ROWS / 2);
-    *tiling = (Tiling){*storage, 1, 2 * half - storage_bytes(storage, WEIGHTS, ROWS)};
+    const int64_t n = trial_weights(storage);
+    const size_t half = storage_bytes(storage, n, ROWS / 2);
+    *tiling = (Tiling){*storage, 1, 2 * half - storage_bytes(storage, n, ROWS)};
     for (; tiling->header_bytes < half && tiling->rows <= PB_MAX_TILE_ROWS; tiling->rows *= 2)
         if (storage_takes(storage, block, tiling->rows) &&
             holds_in_child(tiles_stand_alone, tiling))

@@ -1,5 +1,7 @@
 #include "sources/kernel.h"
 
+#include "ops/foreign.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -58,7 +60,8 @@ Call call_on_share(const Kernel *kernel, const Call *call, pb_share share) {
 }
 
 const char *kernel_declaration_problem(const Kernel *kernel) {
-    const int tile = kernel->tile_rows, n = PB_MAX_BLOCK_WEIGHTS;
+    const int tile = kernel->tile_rows;
+    const int64_t n = round_up_to_blocks(kernel->format, PB_MAX_BLOCK_WEIGHTS);
     if (tile < 1 || tile > PB_MAX_TILE_ROWS || tile & (tile - 1))
         return "its tile must be a power of two, of at most 64 rows";
     if (kernel_input_bytes(kernel, n, tile) >

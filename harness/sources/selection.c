@@ -2,6 +2,7 @@
 
 #include "platform/fail.h"
 #include "sources/user.h"
+#include "verify/verify.h"
 
 // Any at all if `rival` is NULL.
 static bool has_users_kernel(const Catalog *catalog, const Kernel *rival) {
@@ -19,6 +20,10 @@ static bool is_in_model(const GArray *tensors, const Kernel *kernel) {
     return false;
 }
 
+static bool is_on_request(const Kernel *kernel) {
+    return kernel->format->on_request || reference_is_borrowed(kernel);
+}
+
 GPtrArray *select_kernels(const Catalog *catalog, char *const *patterns, const GArray *tensors,
                           bool everything) {
     g_autoptr(GPtrArray) named = catalog_match(catalog, patterns);
@@ -30,7 +35,7 @@ GPtrArray *select_kernels(const Catalog *catalog, char *const *patterns, const G
                                 ? kernel_is_users(kernel) || g_ptr_array_find(named, kernel, NULL)
                             : brought_kernels ? has_users_kernel(catalog, kernel)
                             : tensors->len    ? is_in_model(tensors, kernel)
-                                              : everything || !kernel->format->on_request;
+                                              : everything || !is_on_request(kernel);
         if (wanted)
             g_ptr_array_add(selected, kernel);
     }

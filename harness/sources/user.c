@@ -75,9 +75,11 @@ void catalog_add_user_kernel(Catalog *catalog, const char *spec, void *ggml) {
     if (g_strv_length(parts) < 5)
         fail("--kernel %s: expected FORMAT/OP=FILE:SYMBOL, such as tq1_0/dot=mine.c:my_dot", spec);
     const char *file = parts[3], *symbol = parts[4];
-    const pb_format *format = find_format(parts[1]);
+    const pb_format *format = catalog_format_named(catalog, parts[1]);
     if (!format)
-        fail("--kernel: unknown format '%s'. 'packbench list' shows the formats", parts[1]);
+        fail("--kernel: unknown format '%s'. 'packbench list' shows the formats, and --ggml adds "
+             "its own",
+             parts[1]);
     const pb_op op = find_op(format, parts[2]);
     if (strlen(symbol) > MAX_SYMBOL)
         fail("--kernel: the symbol is longer than %d characters", MAX_SYMBOL);

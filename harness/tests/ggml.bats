@@ -16,7 +16,7 @@ build_mock() {
     build_mock
     exits 0 packbench verify '*/ggml' --ggml "$library" -o json
     satisfies 'length == 8 and all(.status == "ok" and (.kernel | test("^q[48]_0/")))'
-    holds "$stderr" "This ggml lacks tq1_0"
+    holds "$stderr" "This ggml lacks iq4_nl, mxfp4, "
 }
 
 @test "ggml, found in its build folder, becomes the baseline where it has the type" {

@@ -1,5 +1,7 @@
 #include "verify/cases.h"
 
+#include "ops/cases.h"
+#include "ops/foreign.h"
 #include "ops/sums.h"
 
 #include <math.h>
@@ -19,10 +21,23 @@ Suite suite_new(Sandbox *sandbox, uint64_t seed) {
                    .random = random_new(seed, 0)};
 }
 
+// A foreign block may have any length, and take more room than any of ours.
+static void fit_shape(Suite *suite) {
+    Trial *trial = suite->trial;
+    const int64_t most = trial->n > MAX_ROW_WEIGHTS ? LONGEST_ROW : MAX_ROW_WEIGHTS;
+    trial->n = round_up_to_blocks(suite->format, trial->n);
+    trial->n -= trial->n > most ? suite->format->block_weights : 0;
+    const size_t row_bytes = input_bytes(suite->format, suite->op, trial->n);
+    if ((size_t)trial->rows * row_bytes > TRIAL_BYTES)
+        trial->rows = (int64_t)(TRIAL_BYTES / row_bytes);
+}
+
 void begin_case(Suite *suite, const char *name, int64_t n, int64_t rows) {
     snprintf(suite->trial->name, sizeof suite->trial->name, "%s", name);
     suite->trial->n = n;
     suite->trial->rows = rows;
+    if (format_is_foreign(suite->format))
+        fit_shape(suite);
     suite->trial->columns = 1;
 }
 
@@ -147,6 +162,10 @@ void fill_random_scales(Suite *suite) {
 }
 
 void fill_exact_activations(Suite *suite) {
+    if (format_is_foreign(suite->format)) {
+        fill_sparse_activations(suite);
+        return;
+    }
     const pb_format *format = suite->format->activations;
     const int limit = exact_activation_limit(suite->format, suite->trial->n);
     int8_t values[PB_MAX_BLOCK_WEIGHTS];

@@ -57,6 +57,7 @@ void fill_scales(Suite *suite, float scale);
 void fill_random_scales(Suite *suite);
 
 // Random nonzero activations, as large as they can be while sums stay exact, with scales of 1.
+// No sum of foreign weights is exact, so those get few activations instead.
 void fill_exact_activations(Suite *suite);
 
 // Values as a model has, in the weights and the activations. A product of them is exact.

@@ -1,6 +1,9 @@
 // Inputs that every format of a family can hold: a model's tensors, and the cross-check's values.
 #include "verify/cases.h"
 
+#include "ops/fit.h"
+#include "ops/foreign.h"
+
 #include <reference.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,7 +17,7 @@ static void load_rows(Suite *suite, const Tensor *tensor, const uint8_t *blocks,
     if (packed != staged)
         return;
     float *x = (float *)suite->trial->input;
-    pb_reference_dequant(suite->format, packed, x, weights);
+    format_to_floats(suite->format, packed, x, weights);
     // Codes that no packer emits could need a scale beyond fp16.
     for (int64_t i = 0; i < weights; i++)
         x[i] = x[i] > 65504 ? 65504 : x[i] < -65504 ? -65504 : x[i];
@@ -24,7 +27,7 @@ static void load_rows(Suite *suite, const Tensor *tensor, const uint8_t *blocks,
 // too.
 static void submit_rows(Suite *suite) {
     submit(suite);
-    if (op_multiplies(suite->op)) {
+    if (op_multiplies(suite->op) && !format_is_foreign(suite->format)) {
         fill_scales(suite, 1);
         submit(suite);
     }
@@ -44,9 +47,11 @@ static void try_rows(Suite *suite, const Tensor *tensor, int64_t first, int64_t 
 
 void try_tensor(Suite *suite, const Tensor *tensor, Portion portion) {
     const bool multiplies = op_multiplies(suite->op);
-    const int64_t total = tensor->rows * tensor->row_weights;
-    const int64_t n =
-        multiplies && tensor->row_weights < MAX_ROW_WEIGHTS ? tensor->row_weights : MAX_ROW_WEIGHTS;
+    const int64_t block = suite->format->block_weights, longest = MAX_ROW_WEIGHTS / block * block;
+    // A search would take hours over a whole model.
+    const bool searches = suite->op == PB_QUANTIZE && fit_reference(suite->format);
+    const int64_t total = (searches ? 1 : tensor->rows) * tensor->row_weights;
+    const int64_t n = multiplies && tensor->row_weights < longest ? tensor->row_weights : longest;
     const int64_t rows = multiplies ? suite->tile_rows + 8 : 1;
     char name[MAX_NAME];
     const uint8_t *resident = tensor->blocks;

@@ -1,5 +1,6 @@
 #include "verify/describe.h"
 
+#include "ops/foreign.h"
 #include "verify/sandbox.h"
 
 #include <inttypes.h>
@@ -15,9 +16,9 @@ static const char *plural(int64_t count) {
 
 void print_block(FILE *out, const char *label, const pb_format *format, const uint8_t *block) {
     fprintf(out, "%s ", label);
-    for (int i = 0; i < format->block_bytes; i++)
+    for (int i = 0; i < format->block_bytes && i < PB_MAX_BLOCK_BYTES; i++)
         fprintf(out, "%02x", block[i]);
-    fputc('\n', out);
+    fputs(format->block_bytes > PB_MAX_BLOCK_BYTES ? "...\n" : "\n", out);
 }
 
 // Finds the bytes that hold a weight by changing each, so that no format has to say.
@@ -49,11 +50,33 @@ static void print_source_bytes(FILE *out, const pb_format *format, const uint8_t
                 pb_get_minimum_scale(format, block));
 }
 
+// Its scales are among the bytes, since nothing says where they are.
+static void print_foreign_source_bytes(FILE *out, const pb_format *format, const uint8_t *block,
+                                       int element) {
+    enum { SHOWN = 12 };
+    static _Alignas(8) uint8_t changed[MOST_BLOCK_BYTES];
+    static float weights[MOST_BLOCK_WEIGHTS], others[MOST_BLOCK_WEIGHTS];
+    format_to_floats(format, block, weights, format->block_weights);
+    fprintf(out, "weight %.9g", weights[element]);
+    for (int i = 0, found = 0; i < format->block_bytes && found < SHOWN; i++) {
+        memcpy(changed, block, (size_t)format->block_bytes);
+        for (int bit = 0; bit < 8; bit++) {
+            changed[i] = (uint8_t)(block[i] ^ 1 << bit);
+            format_to_floats(format, changed, others, format->block_weights);
+            if (others[element] != weights[element]) {
+                fprintf(out, ", %s%d = 0x%02x", found++ ? "" : "from byte ", i, block[i]);
+                break;
+            }
+        }
+    }
+}
+
 const uint8_t *print_weight(FILE *out, const pb_format *format, const uint8_t *row, int64_t index) {
     const int element = (int)(index % format->block_weights);
     const uint8_t *block = row + index / format->block_weights * format->block_bytes;
     fprintf(out, "block %" PRId64 ", element %d: ", index / format->block_weights, element);
-    print_source_bytes(out, format, block, element);
+    (format_is_foreign(format) ? print_foreign_source_bytes : print_source_bytes)(out, format,
+                                                                                  block, element);
     return block;
 }
 

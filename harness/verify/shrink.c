@@ -1,5 +1,7 @@
 #include "verify/shrink.h"
 
+#include "ops/foreign.h"
+
 #include <reference.h>
 #include <string.h>
 
@@ -112,6 +114,8 @@ void minimise_blocks(Shrinker *shrinker) {
 }
 
 void set_scales_to_one(const pb_format *format, uint8_t *block, int64_t n) {
+    if (format_is_foreign(format))
+        return;
     for (int64_t i = 0; i < n; i += format->block_weights, block += format->block_bytes)
         pb_set_scale(format, block, 1);
 }

@@ -1,5 +1,8 @@
 #include "verify/verify.h"
 
+#include "ops/cases.h"
+#include "ops/fit.h"
+#include "ops/foreign.h"
 #include "platform/process.h"
 #include "verify/cases.h"
 #include "verify/describe.h"
@@ -37,16 +40,25 @@ static Portion portion_for(const Batch *batch, const Kernel *kernel) {
     return portion;
 }
 
+bool reference_is_borrowed(const Kernel *kernel) {
+    return format_is_foreign(kernel->format) ||
+           (kernel->op == PB_QUANTIZE && fit_reference(kernel->format));
+}
+
 static void try_all_cases(Sandbox *sandbox, void *context) {
     const Batch *batch = context;
     const VerifyOptions *options = batch->options;
     Suite suite = suite_new(sandbox, options->seed);
-    op_of(suite.op)->try_cases(&suite);
+    if (format_is_foreign(suite.format) && !op_encodes(suite.op))
+        try_foreign_cases(&suite);
+    else
+        op_of(suite.op)->try_cases(&suite);
     try_shared_state(&suite);
     for (size_t i = 0; i < options->tensor_count; i++)
         if (strcmp(options->tensors[i].format->family, suite.format->family) == 0)
             try_tensor(&suite, &options->tensors[i], portion_for(batch, sandbox->kernel));
-    try_family_case(&suite, batch->results[sandbox->kernel - batch->kernels].family_results);
+    if (!reference_is_borrowed(sandbox->kernel))
+        try_family_case(&suite, batch->results[sandbox->kernel - batch->kernels].family_results);
 }
 
 static void verify_one(void *context, int place) {
@@ -94,6 +106,7 @@ static void verify_all(Batch *batch) {
 
 static bool can_vouch(const Batch *batch, int index) {
     return batch->results[index].verdict.passed && !batch->results[index].verdict.deviated &&
+           !reference_is_borrowed(&batch->kernels[index]) &&
            batch->kernels[index].row_multiple <= PB_TILE_ROWS; // or it skipped the family's case
 }
 

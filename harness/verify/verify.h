@@ -23,5 +23,8 @@ typedef struct {
     bool (*shares_tensors)(const Kernel *kernel);
 } VerifyOptions;
 
+// Whether it is checked against another library's decode or quantiser, for want of one of ours.
+bool reference_is_borrowed(const Kernel *kernel);
+
 void verify_kernels(const Kernel *kernels, int count, const VerifyOptions *options,
                     Verdict *verdicts);
