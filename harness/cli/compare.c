@@ -1,21 +1,31 @@
 #include "cli/compare_builds.h"
+#include "cli/compare_ggmls.h"
 #include "measure/group.h"
 #include "platform/fail.h"
 #include "report/comparison.h"
 #include "runs/drift.h"
 #include "runs/read.h"
+#include "sources/isolated.h"
 #include "sources/pattern.h"
 
 #include <errno.h>
 #include <sys/stat.h>
+
+#define KINDS "two builds of ggml, two builds of libpackbench.so, or two run folders"
 
 static bool is_folder(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
         fail("cannot read '%s': %s", path, g_strerror(errno));
     if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
-        fail("'%s' is neither a run folder nor a library", path);
+        fail("'%s' is neither a folder nor a library", path);
     return S_ISDIR(status.st_mode);
+}
+
+static bool is_run(const char *path) {
+    g_autofree char *facts = g_build_filename(path, "run.json", NULL),
+                    *summary = g_build_filename(path, "summary.csv", NULL);
+    return g_file_test(facts, G_FILE_TEST_EXISTS) || g_file_test(summary, G_FILE_TEST_EXISTS);
 }
 
 // The common change still comes from all the kernels.
@@ -60,28 +70,39 @@ static Comparison *compare_folders(const Options *options, const char *old_path,
     return comparison;
 }
 
+typedef Comparison *Comparer(const Options *, const char *old, const char *new, char *const *);
+
+static Comparer *comparer_of(const char *old, const char *new) {
+    const bool folders[] = {is_folder(old), is_folder(new)};
+    const bool any_ggml =
+        (!folders[0] && is_ggml_library(old)) || (!folders[1] && is_ggml_library(new));
+    if (folders[0] != folders[1] && !any_ggml)
+        fail("'%s' is a folder and '%s' is not: give " KINDS, folders[0] ? old : new,
+             folders[0] ? new : old);
+    return any_ggml                     ? compare_ggmls
+           : !folders[0]                ? compare_builds
+           : is_run(old) || is_run(new) ? compare_folders
+                                        : compare_ggmls;
+}
+
 static int compare_command(const Options *options) {
     char **arguments = options->arguments;
     if (!arguments[0] || !arguments[1])
-        fail("compare takes two builds of libpackbench.so, or two run folders. See 'packbench "
-             "compare --help'");
-    const bool stored = is_folder(arguments[0]);
-    if (stored != is_folder(arguments[1]))
-        fail("'%s' is a folder and '%s' is not: give two run folders, or two builds of "
-             "libpackbench.so",
-             arguments[!stored], arguments[stored]);
-    g_autoptr(Comparison) comparison = (stored ? compare_folders : compare_builds)(
-        options, arguments[0], arguments[1], arguments + 2);
+        fail("compare takes " KINDS ". See 'packbench compare --help'");
+    g_autoptr(Comparison) comparison =
+        comparer_of(arguments[0], arguments[1])(options, arguments[0], arguments[1], arguments + 2);
     print_comparison(comparison, options->style, stdout);
     return comparison_status(comparison);
 }
 
 COMMAND(.order = 5, .name = "compare", .arguments = "OLD NEW [PATTERN...]",
         .summary = "Find what got slower between two builds, or two stored runs",
-        .examples = "OLD and NEW are two builds of libpackbench.so, or two run folders.\n"
+        .examples = "OLD and NEW are two builds of ggml or llama.cpp (folders or libraries),\n"
+                    "two builds of libpackbench.so, or two run folders.\n"
                     "The status is 1 if a kernel is wrong, 3 if one got slower or vanished,\n"
                     "and 4 if it cannot tell.\n\n"
                     "Examples:\n"
+                    "  packbench compare before llama.cpp/build -o md\n"
                     "  packbench compare base/libpackbench.so build/libpackbench.so\n"
                     "  packbench compare old.so new.so tq1_0 --threshold 5 -o md\n"
                     "  packbench compare results/monday results/friday",

@@ -1,7 +1,6 @@
 #include "cli/compare_builds.h"
 
 #include "cli/progress.h"
-#include "cli/session.h"
 #include "gate/gate.h"
 #include "platform/fail.h"
 #include "sources/pattern.h"
@@ -45,9 +44,11 @@ static void choose(Session *old, Session *new, char *const *patterns, Comparison
 
 // A kernel that only the old build gets wrong does not fail: the change may be its fix.
 static void add_unpaired(const Session *old, const Session *new, Comparison *comparison) {
-    for (guint i = 0; i < new->wrong->len; i++)
-        comparison_add_untimed(comparison, ((const Kernel *)new->wrong->pdata[i])->name, NOW_WRONG,
-                               NULL);
+    for (guint i = 0; i < new->wrong->len; i++) {
+        const char *name = ((const Kernel *)new->wrong->pdata[i])->name;
+        comparison_add_untimed(comparison, name, NOW_WRONG,
+                               kernel_named(old->wrong, name) ? "in both builds" : NULL);
+    }
     for (guint i = 0; i < new->kernels->len; i++) {
         const Kernel *kernel = new->kernels->pdata[i];
         if (!kernel_named(old->kernels, kernel->name))
@@ -70,20 +71,14 @@ static void time_pairs(const Gate *gate, Session *const sessions[2], const Side 
     g_array_unref(pair_up(&sides[0], &sides[1], comparison));
 }
 
-Comparison *compare_builds(const Options *options, const char *old_path, const char *new_path,
-                           char *const *patterns) {
-    const Build builds[] = {build_open(old_path), build_open(new_path)};
-    g_autoptr(Session) old = session_of_build(options, builds[0].catalog, old_path);
-    g_autoptr(Session) new = session_of_build(options, builds[1].catalog, new_path);
+Comparison *compare_sides(Session *const sessions[2], const Side sides[2], char *const *patterns) {
+    Session *old = sessions[0], *new = sessions[1];
+    const Options *options = new->options;
     old->whose = " of the old build";
     new->whose = " of the new build";
     Comparison *comparison = comparison_new(options->threshold);
     choose(old, new, patterns, comparison);
-    g_autoptr(CodeMap) old_code = code_map_read(builds[0].copy),
-                       new_code = code_map_read(builds[1].copy);
-    const Side sides[] = {{builds[0], old_code, old->catalog, old->kernels},
-                          {builds[1], new_code, new->catalog, new->kernels}};
-    if (!old_code || !new_code)
+    if (!sides[0].code || !sides[1].code)
         fputs("objdump cannot show what changed (on Debian or Ubuntu, install binutils), so every "
               "kernel is timed.\n",
               stderr);
@@ -94,10 +89,11 @@ Comparison *compare_builds(const Options *options, const char *old_path, const c
                               : options->sizes ? sizes_parse(options->sizes, &conditions->caches)
                                                : NULL;
     session_set_up_timing(new);
-    const Gate gate = {{options->columns, sizes, conditions, new->cpus->len},
-                       *conditions,
-                       progress_begin,
-                       progress_update};
+    const Gate gate = {
+        {options->columns, sizes, conditions, new->cpus->len, sides[1].ggml_hash != NULL},
+        *conditions,
+        progress_begin,
+        progress_update};
     g_autoptr(GArray) pairs = pair_up(&sides[0], &sides[1], NULL);
     gate_check(&gate, pairs);
 
@@ -105,9 +101,22 @@ Comparison *compare_builds(const Options *options, const char *old_path, const c
         table_free(session_verify(old, NULL));
     if (new->kernels->len)
         table_free(session_verify(new, NULL));
-    time_pairs(&gate, (Session *const[]){old, new}, sides, comparison);
+    time_pairs(&gate, sessions, sides, comparison);
     add_unpaired(old, new, comparison);
     comparison->gaps = coverage_gaps(&gate.coverage, comparison->unchecked);
+    return comparison;
+}
+
+Comparison *compare_builds(const Options *options, const char *old_path, const char *new_path,
+                           char *const *patterns) {
+    const Build builds[] = {build_open(old_path), build_open(new_path)};
+    g_autoptr(Session) old = session_of_build(options, builds[0].catalog, old_path);
+    g_autoptr(Session) new = session_of_build(options, builds[1].catalog, new_path);
+    g_autoptr(Code) old_code = code_read(builds[0].copy, NULL),
+                    new_code = code_read(builds[1].copy, NULL);
+    const Side sides[] = {{builds[0], NULL, old_code, old->catalog, old->kernels},
+                          {builds[1], NULL, new_code, new->catalog, new->kernels}};
+    Comparison *comparison = compare_sides((Session *const[]){old, new}, sides, patterns);
     comparison_sort(comparison);
     return comparison;
 }

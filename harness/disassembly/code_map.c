@@ -151,10 +151,12 @@ static int by_address(const void *a, const void *b) {
 
 CodeMap *code_map_parse(char *listing) {
     CodeMap *map = g_new(CodeMap, 1);
-    *map =
-        (CodeMap){g_array_new(false, false, sizeof(Operation)),
-                  g_array_new(false, false, sizeof(Span)), g_array_new(false, false, sizeof(Span)),
-                  g_array_new(false, false, sizeof(uintptr_t)), listing};
+    *map = (CodeMap){g_array_new(false, false, sizeof(Operation)),
+                     g_array_new(false, false, sizeof(Span)),
+                     g_array_new(false, false, sizeof(Span)),
+                     g_array_new(false, false, sizeof(uintptr_t)),
+                     g_hash_table_new(NULL, NULL),
+                     listing};
     Parser parser = {.map = map};
     for (char *line, *rest; (line = strsep(&listing, "\n"));) {
         const uintptr_t address = strtoul(line, &rest, 16);
@@ -164,6 +166,8 @@ CodeMap *code_map_parse(char *listing) {
             parse_operation(&parser, address, rest + 2);
         } else if (g_str_has_prefix(rest, " <")) {
             g_array_append_vals(map->functions, &(Span){address, address + 1}, 1);
+            rest[strcspn(rest, ">")] = '\0';
+            g_hash_table_insert(map->names, (void *)address, rest + 2);
             parser = (Parser){.map = map};
         } else if (*rest == ' ') {
             parse_symbol(map, address, rest);
@@ -192,6 +196,7 @@ void code_map_free(CodeMap *map) {
     g_array_unref(map->functions);
     g_array_unref(map->objects);
     g_array_unref(map->landmarks);
+    g_hash_table_unref(map->names);
     g_free(map->text);
     g_free(map);
 }

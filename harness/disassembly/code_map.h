@@ -22,6 +22,7 @@ typedef struct {
     GArray *functions;  // of Span, by address, without the padding after them
     GArray *objects;    // of Span: the data that has a name and a size
     GArray *landmarks;  // every address that has a name or is referred to, ascending
+    GHashTable *names;  // of the functions, by their start
     char *text;
 } CodeMap;
 

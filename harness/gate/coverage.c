@@ -25,9 +25,22 @@ static GArray *batch_sizes(const Coverage *coverage) {
     return g_array_append_vals(sizes, narrow->data, narrow->len);
 }
 
+// At 512 columns this shape is the smallest that is timed once in each process.
+static GArray *sizes_for_ggml(const Coverage *coverage, pb_op op) {
+    enum { ROWS = 512 };
+    const Conditions *conditions = coverage->conditions;
+    g_autoptr(GArray) sizes = coverage->chosen ? g_array_copy((GArray *)(uintptr_t)coverage->chosen)
+                              : op_takes_batch(op) ? sizes_of_shape(ROWS, conditions->row_weights)
+                                                   : sizes_parse("l1", &conditions->caches);
+    return op_takes_batch(op) ? sizes_with_columns(sizes, conditions->columns)
+                              : g_steal_pointer(&sizes);
+}
+
 GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair) {
     const Conditions *conditions = coverage->conditions;
     const pb_op op = pair->new->op;
+    if (coverage->of_ggml)
+        return sizes_for_ggml(coverage, op);
     if (pair->of_repacks) {
         const Size repack = {
             "repack", .rows = MAX(kernel_split_rows(pair->old), kernel_split_rows(pair->new)),
@@ -48,6 +61,8 @@ GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair) {
 }
 
 char *coverage_gaps(const Coverage *coverage, guint unchecked) {
+    if (coverage->of_ggml)
+        return g_strdup("Not covered: other sizes, thread counts and CPUs.");
     GString *gaps = g_string_new("Not covered: ");
     if (unchecked)
         g_string_append_printf(gaps, "%u kernel%s that cannot run here, ", unchecked,

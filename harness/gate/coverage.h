@@ -8,7 +8,8 @@ typedef struct {
     const int64_t *chosen_columns; // or NULL
     const GArray *chosen;          // the user's sizes, or NULL for the usual ones
     const Conditions *conditions;
-    guint cpus; // that may be used
+    guint cpus;   // that may be used
+    bool of_ggml; // its builds get the few sizes that fit in a pull request
 } Coverage;
 
 GArray *coverage_sizes(const Coverage *coverage, const KernelPair *pair);

@@ -34,6 +34,8 @@ static void duel_free(void *pointer) {
 }
 
 static bool same_layout(const pb_format *a, const pb_format *b) {
+    if (a == b)
+        return true;
     if (a->block_weights != b->block_weights || a->block_bytes != b->block_bytes)
         return false;
     uint8_t blocks[2][PB_MAX_BLOCK_BYTES] = {0};

@@ -1,14 +1,35 @@
 #include "gate/pairs.h"
 
-#include "disassembly/fingerprint.h"
+bool are_same_files(const Side *old, const Side *new) {
+    return old->ggml_hash && strcmp(old->ggml_hash, new->ggml_hash) == 0;
+}
 
-static bool same_code(const Side *old, const void *before, const Side *new, const void *after) {
+// Our kernels are aligned on purpose, so there a change of alignment is a change of code. ggml's
+// move with any edit to their file.
+bool same_code(const Side *old, const void *before, const Side *new, const void *after) {
+    if (before == after || are_same_files(old, new))
+        return true;
+    if (!old->ggml_hash && (uintptr_t)before % 64 != (uintptr_t)after % 64)
+        return false;
     g_autofree char *first = old->code ? fingerprint_of(old->code, before) : NULL;
-    g_autofree char *second = new->code ? fingerprint_of(new->code, after) : NULL;
+    g_autofree char *second = first && new->code ? fingerprint_of(new->code, after) : NULL;
     return first && g_strcmp0(first, second) == 0;
 }
 
+static const Kernel *llama_cpps_choice(const Catalog *catalog, const Kernel *like) {
+    const Kernel *best = NULL;
+    for (guint i = 0; i < catalog->kernels->len; i++) {
+        const Kernel *kernel = catalog->kernels->pdata[i];
+        if (kernel->op == like->op && strcmp(kernel->format->name, like->format->name) == 0 &&
+            (!best || kernel->preference > best->preference))
+            best = kernel;
+    }
+    return best;
+}
+
 static const Kernel *preferred(const Side *side, const Kernel *like, bool may_repack) {
+    if (side->ggml_hash)
+        return llama_cpps_choice(side->catalog, like);
     const pb_catalog *own = side->build.catalog;
     for (const pb_format *const *format = own->formats; format < own->formats_end; format++) {
         if (strcmp((*format)->name, like->format->name) != 0)
@@ -91,7 +112,7 @@ GArray *pair_up(const Side *old, const Side *new, Comparison *comparison) {
         if (!same_code(old, before->function.address, new, after->function.address))
             g_array_append_val(pairs, pair);
         pair.of_repacks = true;
-        if (before->repack && after->repack &&
+        if (before->repack && after->repack && !new->ggml_hash &&
             !same_code(old, (void *)before->repack, new, (void *)after->repack))
             g_array_append_val(pairs, pair);
         if (comparison && pairs->len == pairs_before)

@@ -34,16 +34,27 @@ void *load_library(const char *path) {
 }
 
 // The descriptor stays open: its number is the copy's name, and names must differ.
-char *copy_to_memory(const char *path) {
-    g_autofree char *contents = NULL;
-    size_t bytes;
+char *bytes_to_memory(const void *contents, size_t bytes) {
     const int file = memfd_create("kernels", MFD_CLOEXEC);
-    if (file < 0 || !g_file_get_contents(path, &contents, &bytes, NULL))
+    if (file < 0)
         return NULL;
     errno = EFBIG; // which a short write does not set
     if (write(file, contents, bytes) != (ssize_t)bytes)
         return NULL;
     return g_strdup_printf("/proc/self/fd/%d", file);
+}
+
+char *copy_to_memory(const char *path) {
+    g_autofree char *contents = NULL;
+    size_t bytes;
+    return g_file_get_contents(path, &contents, &bytes, NULL) ? bytes_to_memory(contents, bytes)
+                                                              : NULL;
+}
+
+static void (*start_copy)(void *library);
+
+void start_relocated_copies_with(void (*start)(void *library)) {
+    start_copy = start;
 }
 
 // A fork keeps its parent's addresses, and an exec keeps the same physical pages of the file.
@@ -57,6 +68,8 @@ static struct link_map *load_copy(const char *path, uint64_t random) {
     struct link_map *copy = NULL;
     if (library)
         dlinfo(library, RTLD_DI_LINKMAP, &copy);
+    if (library && start_copy)
+        start_copy(library);
     return copy;
 }
 

@@ -13,7 +13,9 @@ void *load_library(const char *path);
 
 // A path to a copy of the file that lasts as long as the process, or NULL.
 char *copy_to_memory(const char *path);
+char *bytes_to_memory(const void *contents, size_t bytes); // the same for these contents
 
 // The same function in a private copy of its library; the first call for a library loads that copy
 // at an address that depends on `random`. Gives `function` itself if no copy can be loaded.
 void *relocated(void *function, uint64_t random);
+void start_relocated_copies_with(void (*start)(void *library)); // as each one is loaded

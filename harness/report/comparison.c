@@ -1,6 +1,7 @@
 #include "report/comparison.h"
 
 #include "platform/fail.h"
+#include "report/pull_request.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -32,12 +33,14 @@ static double percent(double fraction) {
     return round(1000 * fraction) / 10 + 0.0; // never -0.0
 }
 
-static void add_readable_row(Table *table, const Change *change) {
+static void add_readable_row(Table *table, const Comparison *comparison, const Change *change) {
     table_text(table, change->kernel);
     table_text(table, change->size);
     if (isnan(change->change)) {
         for (int empty = 0; empty < 4; empty++)
             table_text(table, NULL);
+    } else if (comparison->facts) {
+        add_rates(table, change);
     } else {
         g_autofree char *before = format_figure(1000 * change->before);
         g_autofree char *after = format_figure(1000 * change->after);
@@ -54,6 +57,13 @@ static bool has_same_code(const Change *change) {
     return g_strcmp0(change->detail, SAME_CODE) == 0;
 }
 
+static guint count_same_code(const Comparison *comparison) {
+    guint count = 0;
+    for (guint i = 0; i < comparison->changes->len; i++)
+        count += has_same_code(change_at(comparison, i));
+    return count;
+}
+
 // Every failure, and a few more rows: what is news, or else what came nearest to failing. `rest`
 // gets the others.
 static Table *leading_rows(const Comparison *comparison, Table **rest) {
@@ -68,7 +78,7 @@ static Table *leading_rows(const Comparison *comparison, Table **rest) {
         const bool leads = change->fate <= SLOWER || (shown[change->fate]++ < MOST_NAMED &&
                                                       !(change->fate == SAME && any_news));
         if (!has_same_code(change))
-            add_readable_row(leads ? leading : *rest, change);
+            add_readable_row(leads ? leading : *rest, comparison, change);
     }
     return leading;
 }
@@ -94,11 +104,26 @@ static char *conclusion(const Comparison *comparison) {
     return g_string_free(text, false);
 }
 
+// All rows if they are few, and else those that are news. `rest` gets the others.
+static Table *leading_rows_of_ggml(const Comparison *comparison, Table **rest) {
+    enum { FEW_ROWS = 12 };
+    const char *columns = "kernel,size,>before,>after,>speedup,>95% interval,verdict";
+    const bool few = comparison->changes->len - count_same_code(comparison) <= FEW_ROWS;
+    Table *leading = table_new(columns);
+    *rest = table_new(columns);
+    for (guint i = 0; i < comparison->changes->len; i++) {
+        const Change *change = change_at(comparison, i);
+        if (!has_same_code(change))
+            add_readable_row(few || change->fate != SAME ? leading : *rest, comparison, change);
+    }
+    return leading;
+}
+
 // The top of a long table has scrolled away by the time it ends.
 static void print_worst(const Comparison *comparison, FILE *out) {
     g_autoptr(Table) table = table_new("worst,size,>before,>after,>change,>interval,verdict");
     for (guint i = 0; i < MOST_NAMED && change_at(comparison, i)->fate < SAME; i++)
-        add_readable_row(table, change_at(comparison, i));
+        add_readable_row(table, comparison, change_at(comparison, i));
     if (table->cells->len)
         table_print(table, AS_TEXT, out);
 }
@@ -120,6 +145,21 @@ static double most_hidden(const Comparison *comparison) {
     return most;
 }
 
+static char *describe_coverage(const Comparison *comparison) {
+    GString *text = g_string_new(NULL);
+    const guint unchanged = count_same_code(comparison);
+    if (comparison->facts && comparison->changes->len && !comparison_count(comparison, NOW_WRONG))
+        g_string_append(text, "The new kernels passed packbench's verification. ");
+    if (unchanged)
+        g_string_append_printf(text,
+                               "%u kernel%s the same code and constants: verified, and not timed. ",
+                               unchanged, unchanged == 1 ? " has" : "s have");
+    if (comparison->scope)
+        g_string_append_printf(text, "%s ", comparison->scope);
+    g_string_append(text, comparison->gaps ? comparison->gaps : "");
+    return g_strchomp(g_string_free(text, false));
+}
+
 static void print_notes(const Comparison *comparison, Style style, FILE *out) {
     const bool stored = !isnan(comparison->common_change);
     if (stored) {
@@ -128,15 +168,12 @@ static void print_notes(const Comparison *comparison, Style style, FILE *out) {
     }
     if (comparison->doubt)
         print_paragraph(comparison->doubt, style, out);
-    guint unchanged = 0;
-    for (guint i = 0; i < comparison->changes->len; i++)
-        unchanged += has_same_code(change_at(comparison, i));
-    if (unchanged)
-        print_sentence(style, out,
-                       "%u kernel%s the same code and constants: verified, and not timed.",
-                       unchanged, unchanged == 1 ? " has" : "s have");
-    if (comparison->gaps)
-        print_paragraph(comparison->gaps, style, out);
+    g_autofree char *coverage = describe_coverage(comparison);
+    if (*coverage)
+        print_paragraph(coverage, style, out);
+    g_autofree char *builds = comparison->facts ? describe_builds(comparison->facts) : NULL;
+    if (builds)
+        print_paragraph(builds, style, out);
     if (stored && !isnan(most_hidden(comparison)))
         print_sentence(style, out,
                        "Unsure means that drift between the runs could hide a slowdown past the "
@@ -151,20 +188,21 @@ static void print_notes(const Comparison *comparison, Style style, FILE *out) {
 static void print_for_people(const Comparison *comparison, Style style, FILE *out) {
     const char *units = "Times are picoseconds a weight, so a positive change is slower.";
     g_autofree char *verdict = conclusion(comparison);
-    g_autoptr(Table) rest = NULL, leading = leading_rows(comparison, &rest);
+    g_autoptr(Table) rest = NULL, leading = (comparison->facts ? leading_rows_of_ggml
+                                                               : leading_rows)(comparison, &rest);
     if (style == AS_MARKDOWN)
         print_heading(verdict, style, out);
-    if (row_count(leading)) {
+    if (row_count(leading))
         table_print(leading, style, out);
+    if (row_count(leading) && !comparison->facts)
         print_paragraph(units, style, out);
-    }
     if (style == AS_TEXT && row_count(rest))
         print_sentence(style, out, "-o csv lists %u more row%s.", row_count(rest),
                        row_count(rest) == 1 ? "" : "s");
     print_notes(comparison, style, out);
     if (style == AS_TEXT) {
         print_heading(verdict, style, out);
-        if (row_count(leading) > 4 * MOST_NAMED)
+        if (row_count(leading) > 4 * MOST_NAMED && !comparison->facts)
             print_worst(comparison, out);
     } else if (row_count(rest)) {
         fprintf(out, "\n<details><summary>%u more</summary>\n\n", row_count(rest));
@@ -186,13 +224,14 @@ void print_comparison(const Comparison *comparison, Style style, FILE *out) {
         print_paragraph(verdict, AS_TEXT, stderr);
     } else if (style == AS_JSON) {
         json_auto_t *whole = json_pack(
-            "{s:i, s:o, s:o, s:o, s:o, s:s?, s:i, s:s?, s:o}", "status",
+            "{s:i, s:o, s:o, s:o, s:o, s:s?, s:i, s:s?, s:s*, s:O*, s:o}", "status",
             comparison_status(comparison), "threshold_percent", json_percent(comparison->threshold),
             "common_change_percent", json_percent(comparison->common_change),
             "visible_in_half_percent", json_percent(comparison->visible_in_half),
             "visible_in_most_percent", json_percent(comparison->visible_in_most), "doubt",
             comparison->doubt, "unchecked", (int)comparison->unchecked, "not_covered",
-            comparison->gaps, "results", table_to_json(table));
+            comparison->gaps, "scope", comparison->scope, "run", comparison->facts, "results",
+            table_to_json(table));
         print_json(whole, out);
     } else {
         print_for_people(comparison, style, out);

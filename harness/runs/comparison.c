@@ -7,8 +7,11 @@
 
 Comparison *comparison_new(double threshold) {
     Comparison *comparison = g_new(Comparison, 1);
-    *comparison = (Comparison){
-        g_array_new(false, false, sizeof(Change)), threshold, NAN, NAN, NAN, 0, NULL, NULL};
+    *comparison = (Comparison){.changes = g_array_new(false, false, sizeof(Change)),
+                               .threshold = threshold,
+                               .common_change = NAN,
+                               .visible_in_half = NAN,
+                               .visible_in_most = NAN};
     return comparison;
 }
 
@@ -16,6 +19,8 @@ void comparison_free(Comparison *comparison) {
     g_array_unref(comparison->changes);
     g_free(comparison->gaps);
     g_free(comparison->doubt);
+    g_free(comparison->scope);
+    json_decref(comparison->facts);
     g_free(comparison);
 }
 

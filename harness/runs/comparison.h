@@ -40,6 +40,10 @@ typedef struct {
     guint unchecked; // kernels of the new build that cannot run here
     char *gaps;      // a sentence on what two builds were not compared on, or NULL
     char *doubt;     // why the comparison as a whole says little, or NULL
+    // Between builds of ggml: a sentence on types that were not selected, or NULL; and what
+    // run.json would hold, with the sources `before` and `after`.
+    char *scope;
+    json_t *facts;
 } Comparison;
 
 Comparison *comparison_new(double threshold);
