@@ -76,7 +76,7 @@ static const Option all_options[] = {
      .choices = "table md csv json", .letter = 'o'},
     {"full", NULL, "Every table, tensor or weight, not a summary", FULL_OPTION,
      INTO(options.full)},
-    {"kernel", "SPEC", "Add FORMAT/OP=FILE:SYMBOL from a .c or .so file", KERNEL_OPTIONS,
+    {"kernel", "SPEC", "Add FORMAT/OP=FILE:SYMBOL from C, C++ or a .so", KERNEL_OPTIONS,
      INTO(options.kernels), .repeats = REPEATABLE},
     {"ggml", "LIB", "Add a build of ggml: its folder or library", KERNEL_OPTIONS | GGML_OPTION,
      INTO(options.ggml)},

@@ -51,9 +51,11 @@ static const char *private_copy(const char *path, int number) {
     if (name)
         memcpy(name, own_name, sizeof BASE - 1);
     const ElfSymbols symbols = elf_symbol_table(file);
-    for (ElfW(Sym) *symbol = symbols.entries; symbol != symbols.entries + symbols.count; symbol++)
-        if (ELF64_ST_BIND(symbol->st_info) == STB_GNU_UNIQUE)
-            symbol->st_info = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol->st_info));
+    for (size_t i = 0; i < symbols.count; i++) {
+        unsigned char *kind = &symbols.entries[i].st_info;
+        if (ELF64_ST_BIND(*kind) == STB_GNU_UNIQUE)
+            *kind = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(*kind));
+    }
     g_autofree char *copy =
         bytes_to_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
     if (!copy)

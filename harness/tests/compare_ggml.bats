@@ -59,10 +59,11 @@ verdicts_are() {
 }
 
 @test "a faster edit gives a few lines of Markdown" {
-    edit -DSLOW
+    edit -DSLOW -DCOMMIT
     exits 0 packbench compare after "$before" q4_0/dot --seconds 0.01 --threshold 20 -o md
     [[ $output =~ \|\ q4_0/dot/ggml\ \|\ l1\ \|.*GFLOPS\ \|\ [12]\.[0-9]{3}x\ .*faster ]]
-    [[ $output =~ 1\ thread\.\ Before:\ ggml\ 0\.0\.mock,\ sha256\ [0-9a-f]{8},\ (gcc|clang)\ [0-9] ]]
+    [[ $output =~ 1\ thread\.\ Before:\ ggml\ 0\.0\.mock,\ commit\ abc1234,\ sha256\ [0-9a-f]{8},\ (gcc|clang)\ [0-9] ]]
+    holds "$output" "After: ggml 0.0.mock, sha256"
     ((${#lines[@]} <= 10))
 }
 
