@@ -216,8 +216,10 @@ static void add_target(Walk *walk, uintptr_t address, size_t width) {
 }
 
 static char *digest_from(Walk walk, uintptr_t address) {
-    g_autoptr(GHashTable) seen = walk.seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GChecksum) digest = walk.digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    walk.seen = seen;
+    walk.digest = digest;
     add_target(&walk, address, 0);
     return g_strdup(g_checksum_get_string(digest));
 }

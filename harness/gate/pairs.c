@@ -1,7 +1,7 @@
 #include "gate/pairs.h"
 
 bool are_same_files(const Side *old, const Side *new) {
-    return old->ggml_hash && strcmp(old->ggml_hash, new->ggml_hash) == 0;
+    return old->ggml_hash && g_strcmp0(old->ggml_hash, new->ggml_hash) == 0;
 }
 
 // Our kernels are aligned on purpose, so there a change of alignment is a change of code. ggml's
