@@ -1,6 +1,7 @@
 #include "sources/catalog.h"
 
 #include "platform/fail.h"
+#include "sources/ggml.h"
 #include "sources/pattern.h"
 
 #include <library/cpu.h>
@@ -172,7 +173,10 @@ GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns) {
         if (!found && strstr(*patterns, GPU_ISA) && catalog->gpu && !catalog->gpu->device)
             fail("no kernel matches '%s': %s", *patterns, catalog->gpu->problem);
         if (!found)
-            fail("no kernel matches '%s'. 'packbench list' shows their names", *patterns);
+            fail("no kernel matches '%s'. 'packbench list' shows their names%s", *patterns,
+                 json_object_get(catalog->sources, GGML_VARIANT)
+                     ? ""
+                     : ", and --ggml adds every type of a ggml");
     }
     GPtrArray *kernels = g_ptr_array_new();
     for (guint i = 0; i < catalog->kernels->len; i++)

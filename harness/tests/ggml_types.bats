@@ -31,6 +31,7 @@ judged() {
 @test "a pattern selects it, and a run with none leaves it out" {
     exits 0 packbench list zz4 --ggml "$ggml" -o json
     satisfies 'map(.kernel | split("/")[1]) == ["quantize", "dequant", "dot", "gemv", "matmul"]'
+    refuses "--ggml adds every type" list zz4
     refuses "--baseline zz4/dot/ggml: no selected group" run --baseline zz4/dot/ggml --ggml "$ggml"
 }
 
