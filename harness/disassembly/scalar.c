@@ -2,6 +2,7 @@
 
 #include "disassembly/listing.h"
 #include "measure/plan.h"
+#include "ops/foreign.h"
 #include "sources/ggml.h"
 #include "sources/user.h"
 
@@ -19,7 +20,7 @@ static bool runs_scalar_loop(const Kernel *kernel, const Conditions *conditions,
     if (kernel->inner_dot)
         traced.function.dot = kernel->inner_dot;
     const int rows = op_takes_matrix(traced.op) ? kernel_split_rows(kernel) : 1;
-    const int64_t n = MAX(WEIGHTS / rows, kernel->format->block_weights);
+    const int64_t n = round_up_to_blocks(kernel->format, WEIGHTS / rows);
     g_auto(Trace) trace = {0};
     if (!trace_call(&traced, conditions, n, SURELY_SCALAR * (int)n * rows, &trace, error))
         return false;

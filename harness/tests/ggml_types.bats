@@ -37,7 +37,7 @@ judged() {
 
 @test "it is timed beside a user's kernel" {
     refuses "unknown format 'zz4'" verify --kernel "zz4/dot=$ggml/libggml-cpu.so:right"
-    timed --kernel "zz4/dot=$ggml/libggml-cpu.so:right" --ggml "$ggml" -o json
+    timed --row 1536 --kernel "zz4/dot=$ggml/libggml-cpu.so:right" --ggml "$ggml" -o json
     satisfies '.results | map(.kernel) | sort == ["zz4/dot/ggml", "zz4/dot/right"]'
     satisfies '.results | all(.baseline | endswith("/ggml"))'
 }
@@ -52,7 +52,7 @@ judged() {
 
 @test "so do a lost tail, saturation, a flushed subnormal and a stray read" {
     judged 1 zz4/dot drops_a_tail
-    holds "$stderr" "every length; 7168 weights"
+    holds "$stderr" "every length; 5376 weights"
     judged 1 zz4/dot saturates
     holds "$stderr" "input: extreme sums"
     judged 1 zz4/dot flushes
@@ -93,16 +93,16 @@ judged() {
 }
 
 @test "a model's tensors of a new type are named, sized and verified" {
-    write_gguf m.gguf fresh 50 "2048 3" $((6 * 580))
+    write_gguf m.gguf fresh 50 "1536 3" $((6 * 436))
     exits 0 packbench inspect m.gguf -o json
     satisfies '.tensors[0] | .type == "type 50" and .skipped == 1'
     exits 0 packbench inspect m.gguf --ggml "$ggml" -o json
-    satisfies '.tensors[0] | .type == "zz4" and .bytes == 3480 and .skipped == 0'
+    satisfies '.tensors[0] | .type == "zz4" and .bytes == 2616 and .skipped == 0'
     exits 0 packbench verify zz4/dequant --ggml "$ggml" -o json
     local without
     without=$(jq '.[0].inputs' <<<"$output")
     exits 0 packbench verify zz4/dequant --ggml "$ggml" --model m.gguf -o json
     satisfies ".[0].inputs > $without"
-    FILL=377 write_gguf nan.gguf fresh 50 "2048 3" $((6 * 580))
+    FILL=377 write_gguf nan.gguf fresh 50 "1536 3" $((6 * 436))
     exits 0 packbench verify zz4/dot --ggml "$ggml" --model nan.gguf
 }
