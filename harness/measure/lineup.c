@@ -68,9 +68,8 @@ static void add_plain_lineups(GPtrArray *lineups, const Catalog *catalog, const 
             lacking = format->name;
     }
     if (!runs_any)
-        fail(
-            "no kernel takes a matrix that inference would multiply. 'packbench inspect' shows the "
-            "model's types, and a PATTERN times its other tensors");
+        fail("no kernel takes a matrix that inference would multiply. 'packbench inspect' shows "
+             "the model's types, and --ggml adds those that only ggml has");
     if (lacking && json_object_get(catalog->sources, GGML_VARIANT))
         catalog_warn(catalog, "This ggml has no %s matmul, so it gets no figure for the model.",
                      lacking);

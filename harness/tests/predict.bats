@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154 # bats and cli.bash set these
+# shellcheck disable=SC2030,SC2031 # each test makes its own tensors
 # A model's tokens a second, and the shares that inspect opens with.
 
 load cli
