@@ -63,6 +63,12 @@ static void print_rates_heading(const GArray *prediction, Style style, FILE *out
     print_heading(heading, style, out);
 }
 
+// More would be noise, and could differ once the rate has been stored and read again.
+static double to_three_digits(double rate) {
+    const double step = pow(10, floor(log10(fmax(rate, 1))) - 2);
+    return round(rate / step) * step;
+}
+
 static void print_rates(const GArray *prediction, Style style, FILE *out) {
     bool has_speedups = false;
     EACH_FORECAST(forecast, prediction) {
@@ -79,7 +85,7 @@ static void print_rates(const GArray *prediction, Style style, FILE *out) {
                 continue;
             const Forecast *own =
                 find_forecast(prediction, lineup->lineup, batch->tokens, ALL_TYPES);
-            add_figure(table, own ? own->tokens_per_s : NAN, "");
+            add_figure(table, own ? to_three_digits(own->tokens_per_s) : NAN, "");
             if (has_speedups)
                 add_figure(table, own && own->base ? batch->ms / own->ms : NAN, "x");
         }
