@@ -83,15 +83,19 @@ static GStrv with_files(char **command, const char *file, void *ggml, const char
     return g_strv_builder_end(builder);
 }
 
+static bool finds_headers(const char *file, void *ggml) {
+    g_autofree char *flags = flags_for_ggml(file, ggml);
+    return *flags;
+}
+
 static _Noreturn void fail_with_advice(const char *file, void *ggml) {
-    g_autofree char *for_ggml = flags_for_ggml(file, ggml);
     fail("cannot compile '%s': see the compiler's errors above. To add a flag, put "
          "%s='-I FOLDER -D NAME' before the command%s",
          file, language_of(file)->flags_variable,
-         *for_ggml ? ""
-         : ggml    ? ". ggml's headers were not found from --ggml: give it the folder that cmake "
-                     "made, or add them as flags"
-                   : ". For ggml's headers and symbols, add --ggml BUILD");
+         finds_headers(file, ggml) ? ""
+         : ggml ? ". ggml's headers were not found from --ggml: give it the folder that cmake "
+                  "made, or add them as flags"
+                : ". For ggml's headers and symbols, add --ggml BUILD");
 }
 
 // Returns the path of the library, in memory.
