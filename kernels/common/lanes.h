@@ -2,12 +2,13 @@
 //
 // `ints` and `floats` are vectors of LANES 32-bit lanes. The header for each width defines them,
 // with
-//   load_ints, repeat_int, add_ints,  which do as they say,
-//   repeat_float, store_floats,
-//   floats_of, multiply_add
+//   load_ints, repeat_int, add_ints, repeat_float, store_floats, floats_of and multiply_add,
+//                                     which do as they say,
 //   widen_bytes(from)                 LANES unsigned bytes, one to a lane,
-//   repeat_table(sixteen)             16 bytes in every 128 bits, for shuffle_bytes, which is
-//   vpshufb, word_products(a, b)               vpmaddubsw, word_pair_products(a, b) vpmaddwd,
+//   repeat_table(sixteen)             16 bytes, in every 128 bits,
+//   shuffle_bytes(table, indices)     vpshufb,
+//   word_products(a, b)               vpmaddubsw,
+//   word_pair_products(a, b)          vpmaddwd,
 //   shift_down(a, bits)               an arithmetic shift of each lane,
 //   add_word_products(sums, a, b)     16-bit sums + vpmaddubsw(a, b),
 //   widen_word_sums(sums)             the sum of the two words of each lane,
