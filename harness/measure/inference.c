@@ -74,7 +74,7 @@ Size inference_size(const Inference *inference, guint index, const Kernel *kerne
     const bool is_slow = kernel_is_scalar(kernel) || row_matmul_parts(kernel);
     const int64_t all_columns = columns_for_batch(kind, tokens), n = values->row_weights;
     const int64_t columns = is_slow ? MIN(all_columns, ROW_MATMUL_COLUMNS) : all_columns;
-    const int64_t most_products = (int64_t)1 << (is_slow ? 26 : 34);
+    const int64_t most_products = is_slow ? INT64_C(1) << 26 : INT64_C(1) << 34;
     const int64_t most_weights = MIN(MOST_CALL_WEIGHTS, most_products / columns);
     Size size = {.rows = timed_rows(kind->rows * (kind->row_weights / n), most_weights / n),
                  .row_weights = n,

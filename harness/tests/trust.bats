@@ -61,9 +61,10 @@ start_hog() {
 }
 
 @test "claims check the timed call too" {
-    exits 1 packbench claims trit-inference --seconds 0.01 --without avx2,neon \
-        --kernel "q8_0/gemv=$BATS_FILE_TMPDIR/cheats.so:ignores_new_weights"
-    holds "$stderr" "WRONG q8_0/gemv/ignores_new_weights"
+    exits 1 packbench claims trit-inference --seconds 0.01 \
+        --kernel "q4_0/matmul=$BATS_FILE_TMPDIR/cheats.so:skips_large_matrices"
+    holds "$stderr" "WRONG q4_0/matmul/skips_large_matrices"
+    holds "$stderr" "the timed call"
     exits 1 bash -c "$(sed -n 's/^ *replay: //p' <<<"$stderr")"
 }
 
