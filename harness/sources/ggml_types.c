@@ -205,8 +205,17 @@ static bool is_activations(const GArray *types, const GgmlType *type) {
     return false;
 }
 
+// Traits cannot describe a scale for the whole tensor, so a fork that has i2_s gives false sizes.
+static bool has_tensor_scale(const GgmlType *type) {
+    const pb_format *ours = find_format(type->name);
+    return ours && ours->gguf_type == type->id && ours->tensor_scale_type != PB_SCALE_NONE;
+}
+
 GArray *ggml_types_read(void *library) {
     GArray *types = ggml_tables_read(library);
+    for (guint i = types->len; i-- > 0;)
+        if (has_tensor_scale(&g_array_index(types, GgmlType, i)))
+            g_array_remove_index(types, i);
     // A type is ours only if its activations are, so those go first.
     for (int pass = 0; pass < 2; pass++)
         for (guint i = 0; i < types->len; i++)

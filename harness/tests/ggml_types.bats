@@ -106,3 +106,9 @@ judged() {
     FILL=377 write_gguf nan.gguf fresh 50 "1536 3" $((6 * 436))
     exits 0 packbench verify zz4/dot --ggml "$ggml" --model nan.gguf
 }
+
+@test "i2_s stays ours beside a fork, whose traits give it a byte for each weight" {
+    write_gguf m.gguf a 36 "256 2" $((128 + 32))
+    exits 0 packbench inspect m.gguf --ggml "$ggml" -o json
+    satisfies '.tensors[0] | .type == "i2_s" and .skipped == 0'
+}
