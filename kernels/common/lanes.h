@@ -162,6 +162,12 @@ PB_INLINE int32_t running_start(__m128i pair_sums, int bias) {
                                        : _mm_mullo_epi16(pair_sums, factor));
 }
 
+// Keeps the compiler from loading a vector again for each use.
+PB_INLINE ints in_register(ints vector) {
+    __asm__("" : "+v"(vector));
+    return vector;
+}
+
 PB_INLINE ints repeat_dword_at(const void *from) {
     int32_t dword;
     memcpy(&dword, from, sizeof dword);

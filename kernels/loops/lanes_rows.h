@@ -28,6 +28,21 @@ typedef struct {
 
 enum { LANES_ROWS_ABREAST = LANES / 2, LANES_LONE_ROW_PREFETCH = 4096 };
 
+// A line for each 64 bytes of a step, and none for a last few. Given the built-in, gcc would keep a
+// second pointer, which a short row feels.
+PB_INLINE void prefetch_lone_row(const char *row, size_t step_bytes) {
+#define PREFETCH_LINE(line)                                                                        \
+    if ((line) == 0 || step_bytes > (line)*CACHE_LINE + 8)                                         \
+    __asm__ volatile("prefetcht0 %c1(%0)"                                                          \
+                     :                                                                             \
+                     : "r"(row), "i"(LANES_LONE_ROW_PREFETCH + (line)*CACHE_LINE))
+    PREFETCH_LINE(0);
+    PREFETCH_LINE(1);
+    PREFETCH_LINE(2);
+    PREFETCH_LINE(3);
+#undef PREFETCH_LINE
+}
+
 // The loops over rows have a constant bound: clang unrolls before it inlines and learns `rows`.
 PB_INLINE void multiply_lanes_abreast(const LanesRowSteps *steps, int rows, int64_t n, float *s,
                                       const char *x, const char *y) {
@@ -45,13 +60,8 @@ PB_INLINE void multiply_lanes_abreast(const LanesRowSteps *steps, int rows, int6
             const char *row = x + (size_t)r * row_bytes;
             totals[r] = steps->add_step(totals[r], row, &activations, (int)steps->step_weights);
             // Rows are too short for the hardware to learn. A lone row's successor follows it.
-            // Given the built-in, gcc would keep a second pointer, which a short row feels.
             if (rows == 1) {
-                __asm__ volatile("prefetcht0 %c1(%0)" : : "r"(row), "i"(LANES_LONE_ROW_PREFETCH));
-                if (step_bytes >= 2 * CACHE_LINE)
-                    __asm__ volatile("prefetcht0 %c1(%0)"
-                                     :
-                                     : "r"(row), "i"(LANES_LONE_ROW_PREFETCH + CACHE_LINE));
+                prefetch_lone_row(row, step_bytes);
                 continue;
             }
             for (size_t line = 0; line < step_bytes; line += CACHE_LINE)

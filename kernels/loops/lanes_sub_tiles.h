@@ -126,6 +126,12 @@ PB_INLINE void load_sub_tile_dwords(const LanesSubTileSteps *steps, const char *
     }
 }
 
+PB_INLINE void load_sub_block_dwords(const LanesSubTileSteps *steps, const char *x, int sub,
+                                     int group, ints dwords[SUB_MAX_DWORDS]) {
+    load_sub_tile_dwords(steps, x, steps->scale_dwords + sub * steps->sub_dwords, steps->sub_dwords,
+                         group, dwords);
+}
+
 // Without VNNI a sum is two words, and vpmaddwd scales them both.
 PB_INLINE ints sub_tile_factor(const LanesSubTileSteps *steps,
                                const ints scale_dwords[SUB_MAX_DWORDS], int sub) {
@@ -197,8 +203,7 @@ PB_INLINE void multiply_sub_tile_block(const LanesSubTileSteps *steps, float *s,
         prefetch_lines(x + codes_at + sub * sub_bytes, SUB_PREFETCH_BYTES, sub_bytes);
         PB_UNROLL
         for (int g = 0; g < SUB_TILE_GROUPS; g++) {
-            load_sub_tile_dwords(steps, x, steps->scale_dwords + sub * steps->sub_dwords,
-                                 steps->sub_dwords, g, dwords[g]);
+            load_sub_block_dwords(steps, x, sub, g, dwords[g]);
             sums[g] = open_sub_block(steps, y, sub);
         }
         PB_UNROLL
@@ -249,10 +254,15 @@ PB_INLINE void sub_tiles_gemv(const LanesSubTileSteps *steps, int64_t n, int64_t
 
 // ---- The matmul, which expands one tile block at a time ----
 
+// Sixteen registers hold the sums of only four columns, so there the codes are expanded too. With
+// 512-bit vectors, storing them costs more than decoding them again for each strip.
+enum { SUB_PASS_COLUMNS = LANES / 2, SUB_EXPANDS_CODES = SUB_PASS_COLUMNS < (int)WIDEST_STRIP };
+
 typedef struct {
     SubTileEnding endings[SUB_TILE_GROUPS];
     ints factors[PB_MAX_SUB_BLOCKS][SUB_TILE_GROUPS];
     ints codes[256 / 4][SUB_TILE_GROUPS];
+    const char *packed;
 } ExpandedSubTile;
 _Static_assert(sizeof(ExpandedSubTile) <= EXPANDED_BYTES, "it fits the scratch memory");
 
@@ -261,6 +271,7 @@ PB_INLINE void expand_sub_tile(const void *context, int64_t blocks, void *expand
     ExpandedSubTile *to = expanded;
     ints dwords[SUB_MAX_DWORDS];
     (void)blocks;
+    to->packed = x;
 #pragma GCC unroll 1
     for (int g = 0; g < SUB_TILE_GROUPS; g++) {
         load_sub_tile_dwords(steps, x, 0, steps->scale_dwords, g, dwords);
@@ -269,10 +280,8 @@ PB_INLINE void expand_sub_tile(const void *context, int64_t blocks, void *expand
         for (int sub = 0; sub < PB_MAX_SUB_BLOCKS; sub++)
             if (sub < sub_tile_subs(steps))
                 to->factors[sub][g] = sub_tile_factor(steps, dwords, sub);
-#pragma GCC unroll 2
-        for (int sub = 0; sub < sub_tile_subs(steps); sub++) {
-            load_sub_tile_dwords(steps, x, steps->scale_dwords + sub * steps->sub_dwords,
-                                 steps->sub_dwords, g, dwords);
+        for (int sub = 0; SUB_EXPANDS_CODES && sub < sub_tile_subs(steps); sub++) {
+            load_sub_block_dwords(steps, x, sub, g, dwords);
             PB_UNROLL
             for (int q = 0; q < SUB_MAX_QUADS; q++)
                 if (4 * q < steps->sub_weights)
@@ -281,46 +290,78 @@ PB_INLINE void expand_sub_tile(const void *context, int64_t blocks, void *expand
     }
 }
 
-#ifndef PASS
-#define PASS (LANES / 2)
-#endif
-#ifndef ONE_BY_ONE
-#define ONE_BY_ONE (steps->sub_weights == 16 && LANES == 16)
-#endif
-
 PB_INLINE const SubTileColumn *sub_tile_column(const LanesSubTileSteps *steps, const char *strip,
                                                int c) {
     return (const void *)(strip + c * sub_tile_column_bytes(steps));
 }
 
-// Adds one sub-block of `count` columns to their totals.
-PB_INLINE void add_sub_block_columns(const LanesSubTileSteps *steps, int count,
+// One sub-block of a tile, in registers.
+typedef struct {
+    ints dwords[SUB_TILE_GROUPS][SUB_MAX_DWORDS];
+    ints codes[SUB_MAX_QUADS][SUB_TILE_GROUPS];
+} HeldSubBlock;
+
+// Adds a sub-block of each column to its total. Only the first call for a sub-block `decodes`.
+PB_INLINE void add_sub_block_columns(const LanesSubTileSteps *steps, int columns,
                                      lane_sums (*totals)[SUB_TILE_GROUPS], const ExpandedSubTile *x,
-                                     int sub, const char *strip) {
-    lane_sums sums[WIDEST_STRIP][SUB_TILE_GROUPS];
+                                     int sub, HeldSubBlock *held, bool decodes, const char *strip) {
+    lane_sums sums[SUB_PASS_COLUMNS][SUB_TILE_GROUPS];
     PB_UNROLL
-    for (int c = 0; c < WIDEST_STRIP; c++)
-        if (c < count)
+    for (int c = 0; c < SUB_PASS_COLUMNS; c++)
+        if (c < columns)
             sums[c][0] = sums[c][1] = open_sub_block(steps, sub_tile_column(steps, strip, c), sub);
     PB_UNROLL
     for (int q = 0; q < SUB_MAX_QUADS; q++) {
+        if (4 * q >= steps->sub_weights)
+            continue;
+        ints *codes = held->codes[q];
         PB_UNROLL
-        for (int i = 0; i < WIDEST_STRIP * SUB_TILE_GROUPS; i++) {
-            const int c = i / SUB_TILE_GROUPS, g = i % SUB_TILE_GROUPS;
-            if (c >= count || 4 * q >= steps->sub_weights)
+        for (int g = 0; g < SUB_TILE_GROUPS; g++)
+            if (decodes)
+                codes[g] =
+                    in_register(SUB_EXPANDS_CODES ? x->codes[steps->sub_weights / 4 * sub + q][g]
+                                                  : steps->codes_of(held->dwords[g], q));
+        PB_UNROLL
+        for (int c = 0; c < SUB_PASS_COLUMNS; c++) {
+            if (c >= columns)
                 continue;
             const int8_t *values = sub_tile_column(steps, strip, c)->values;
-            sums[c][g] =
-                add_running_products(sums[c][g], x->codes[steps->sub_weights / 4 * sub + q][g],
-                                     repeat_dword_at(values + steps->sub_weights * sub + 4 * q));
-            __asm__ volatile("" : : "v"(sums[c][g])); // keeps this order, which needs no spills
+            const ints four =
+                in_register(repeat_dword_at(values + steps->sub_weights * sub + 4 * q));
+            sums[c][0] = add_running_products(sums[c][0], codes[0], four);
+            sums[c][1] = add_running_products(sums[c][1], codes[1], four);
+            __asm__ volatile("" : : "v"(sums[c][0]), "v"(sums[c][1])); // keeps this order
         }
     }
     PB_UNROLL
-    for (int i = 0; i < WIDEST_STRIP * SUB_TILE_GROUPS; i++) {
+    for (int i = 0; i < SUB_PASS_COLUMNS * SUB_TILE_GROUPS; i++) {
         const int c = i / SUB_TILE_GROUPS, g = i % SUB_TILE_GROUPS;
-        if (c < count)
+        if (c < columns)
             totals[c][g] = add_sub_block(totals[c][g], sums[c][g], x->factors[sub][g]);
+    }
+}
+
+// The columns go abreast, and some of their totals spill. But 32 registers hold all the codes of a
+// short sub-block, and then the columns take turns, and nothing spills.
+PB_INLINE void add_sub_block_of_pass(const LanesSubTileSteps *steps, int columns,
+                                     lane_sums (*totals)[SUB_TILE_GROUPS], const ExpandedSubTile *x,
+                                     int sub, const char *strip) {
+    HeldSubBlock held;
+    PB_UNROLL
+    for (int g = 0; g < SUB_TILE_GROUPS; g++)
+        if (!SUB_EXPANDS_CODES)
+            load_sub_block_dwords(steps, x->packed, sub, g, held.dwords[g]);
+    if (SUB_EXPANDS_CODES || steps->sub_weights > 16) {
+        add_sub_block_columns(steps, columns, totals, x, sub, &held, true, strip);
+        return;
+    }
+    PB_UNROLL
+    for (int c = 0; c < SUB_PASS_COLUMNS; c++) {
+        if (c >= columns)
+            continue;
+        add_sub_block_columns(steps, 1, totals + c, x, sub, &held, c == 0,
+                              (const char *)sub_tile_column(steps, strip, c));
+        __asm__ volatile("" : : "v"(totals[c][0]), "v"(totals[c][1]));
     }
 }
 
@@ -328,23 +369,16 @@ PB_INLINE void make_sub_tile_pass(const LanesSubTileSteps *steps, int columns, f
                                   const ExpandedSubTile *x, const char *strip,
                                   const char *upcoming) {
     const ptrdiff_t share = SUB_TILE_ROWS * steps->block_bytes / sub_tile_subs(steps);
-    lane_sums totals[WIDEST_STRIP][SUB_TILE_GROUPS] = {0};
+    lane_sums totals[SUB_PASS_COLUMNS][SUB_TILE_GROUPS] = {0};
+    const int subs = sub_tile_subs(steps);
 #pragma GCC unroll 1
-    for (int sub = 0; sub < sub_tile_subs(steps); sub++) {
+    for (int sub = 0; sub < subs; sub++) {
         if (upcoming)
             prefetch_lines(upcoming, SUB_PREFETCH_BYTES / 2 + sub * share, share);
-        if (ONE_BY_ONE) {
-            PB_UNROLL
-            for (int c = 0; c < WIDEST_STRIP; c++)
-                if (c < columns)
-                    add_sub_block_columns(steps, 1, totals + c, x, sub,
-                                          (const char *)sub_tile_column(steps, strip, c));
-        } else {
-            add_sub_block_columns(steps, columns, totals, x, sub, strip);
-        }
+        add_sub_block_of_pass(steps, columns, totals, x, sub, strip);
     }
     PB_UNROLL
-    for (int i = 0; i < WIDEST_STRIP * SUB_TILE_GROUPS; i++) {
+    for (int i = 0; i < SUB_PASS_COLUMNS * SUB_TILE_GROUPS; i++) {
         const int c = i / SUB_TILE_GROUPS, g = i % SUB_TILE_GROUPS;
         if (c < columns)
             finish_sub_tile_block(steps, s + i * LANES, totals[c][g], &x->endings[g],
@@ -355,7 +389,7 @@ PB_INLINE void make_sub_tile_pass(const LanesSubTileSteps *steps, int columns, f
 PB_INLINE void multiply_sub_tile_strip(const void *context, int width, int64_t blocks, float *s,
                                        const void *expanded, const char *strip,
                                        const char *upcoming) {
-    const int columns = (int)fewer_of(width, PASS);
+    const int columns = (int)fewer_of(width, SUB_PASS_COLUMNS);
     (void)blocks;
 #pragma GCC unroll 1
     for (int c = 0; c < width; c += columns)

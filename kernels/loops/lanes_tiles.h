@@ -508,30 +508,29 @@ PB_INLINE void multiply_expanded_lanes(const void *context, int width, int64_t b
                         expanded, 0, strip + c * lanes_staged_bytes(context));
 }
 
-#ifndef EXPAND_FROM
-#define EXPAND_FROM 32
-#endif
-enum { LANES_EXPAND_FROM = EXPAND_FROM, LANES_SEGMENT_WEIGHTS = 16384 / LANES_TILE_ROWS };
+// Expanding pays with 256-bit vectors. Storing 512-bit ones costs more than decoding them again.
+enum { LANES_EXPAND_FROM = 32, LANES_SEGMENT_WEIGHTS = 1024, LANES_MAY_EXPAND = LANES == 8 };
 
 // `gemv` may be NULL.
 PB_INLINE void lanes_matmul(const LanesTileSteps *steps, pb_quantize_fn *quantize, pb_gemv_fn *gemv,
                             int64_t n, int64_t rows, int64_t columns, float *s, int64_t stride,
                             const void *x, const float *y, void *scratch) {
-    const PanelSteps panels = {.context = steps,
-                               .block_weights = steps->block_weights,
-                               .block_bytes = steps->block_bytes,
-                               .tile_rows = LANES_TILE_ROWS,
-                               .activation_weights = steps->activations->weights,
-                               .activation_bytes = steps->activations->bytes,
-                               .staged_bytes = lanes_staged_bytes(steps),
-                               .quantize = quantize,
-                               .gemv = gemv,
-                               .stored_gemv = steps->stored_gemv,
-                               .stage = stage_lanes_block,
-                               .multiply = multiply_lanes_strip,
-                               .expand_from = LANES_EXPAND_FROM,
-                               .segment_blocks = LANES_SEGMENT_WEIGHTS / steps->block_weights,
-                               .expand = steps->fields > 1 ? expand_lanes_segment : NULL,
-                               .multiply_expanded = multiply_expanded_lanes};
+    const PanelSteps panels = {
+        .context = steps,
+        .block_weights = steps->block_weights,
+        .block_bytes = steps->block_bytes,
+        .tile_rows = LANES_TILE_ROWS,
+        .activation_weights = steps->activations->weights,
+        .activation_bytes = steps->activations->bytes,
+        .staged_bytes = lanes_staged_bytes(steps),
+        .quantize = quantize,
+        .gemv = gemv,
+        .stored_gemv = steps->stored_gemv,
+        .stage = stage_lanes_block,
+        .multiply = multiply_lanes_strip,
+        .expand_from = LANES_EXPAND_FROM,
+        .segment_blocks = LANES_SEGMENT_WEIGHTS / steps->block_weights,
+        .expand = LANES_MAY_EXPAND && steps->fields > 1 ? expand_lanes_segment : NULL,
+        .multiply_expanded = multiply_expanded_lanes};
     matmul_by_panels(&panels, n, rows, columns, s, stride, x, y, scratch);
 }
