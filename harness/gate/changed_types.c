@@ -11,11 +11,19 @@ static void add_once(GPtrArray *names, const char *name) {
 }
 
 // tq1_0 does not name q1_0.
-static bool names(const char *function, const char *type) {
+static int mentions(const char *function, const char *type) {
+    int count = 0;
     for (const char *at = function; (at = strstr(at, type)); at++)
-        if (at == function || !g_ascii_isalpha(at[-1]))
-            return true;
-    return false;
+        count += at == function || !g_ascii_isalpha(at[-1]);
+    return count;
+}
+
+// Any type's matmul may run a function that names only its activations, as
+// ggml_quantize_mat_q8_K_4x8 does. A second mention is of weights, and a row's quantiser is
+// verified by itself.
+static bool serves_products_with(const char *function, const pb_format *activations) {
+    return activations && mentions(function, activations->name) == 1 &&
+           !strstr(function, "quantize_row_");
 }
 
 static bool is_activations(const Catalog *catalog, const char *type) {
@@ -32,9 +40,11 @@ static bool add_types_of(GPtrArray *types, const char *function, const Catalog *
     bool found = false;
     for (int activations = 0; activations < 2 && !found; activations++) {
         for (guint i = 0; i < catalog->kernels->len; i++) {
-            const char *type = ((const Kernel *)catalog->kernels->pdata[i])->format->name;
-            if (names(function, type) && is_activations(catalog, type) == activations) {
-                add_once(types, type);
+            const pb_format *format = ((const Kernel *)catalog->kernels->pdata[i])->format;
+            if ((mentions(function, format->name) &&
+                 is_activations(catalog, format->name) == activations) ||
+                (activations && serves_products_with(function, format->activations))) {
+                add_once(types, format->name);
                 found = true;
             }
         }

@@ -84,6 +84,18 @@ verdicts_are() {
     holds "$output" "names no type (1 function, such as ggml_gemm_tq4_0)"
 }
 
+@test "a function that names only activations selects the types that they multiply" {
+    local types='.results | map(.kernel | split("/")[0]) | unique'
+    edit -DEDITED=gemm_q4_b32_8x8_q8_0_lut
+    exits 0 packbench compare "$before" after -o json
+    satisfies "$types | contains([\"q4_0\", \"q8_0\"])"
+    for name in quantize_row_q8_0_generic ggml_gemm_q8_0_4x8_q8_0; do
+        build_base after -DEDITED="$name"
+        exits 0 packbench compare "$before" after -o json
+        satisfies "$types == [\"q8_0\"]"
+    done
+}
+
 @test "a new layout that llama.cpp would pick is timed against the old choice" {
     local graph=(-D_GNU_SOURCE "$tests/fixtures/mock_ggml_graph.c")
     cp -r "$before" after
