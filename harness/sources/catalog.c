@@ -194,15 +194,6 @@ const pb_format *catalog_format_named(const Catalog *catalog, const char *name) 
     return NULL;
 }
 
-const pb_format *catalog_format_of_type(const Catalog *catalog, uint32_t gguf_type) {
-    for (guint i = catalog->formats->len; gguf_type && i--;) {
-        const pb_format *format = catalog->formats->pdata[i];
-        if ((uint32_t)format->gguf_type == gguf_type)
-            return format;
-    }
-    return NULL;
-}
-
 const pb_format *find_format(const char *name) {
     const pb_catalog *built_in = pb_get_catalog();
     for (const pb_format *const *format = built_in->formats; format < built_in->formats_end;

@@ -37,9 +37,8 @@ const char *ranked_family(const Kernel *kernel);
 // The kernels that any pattern selects. A pattern that selects none is an error.
 GPtrArray *catalog_match(const Catalog *catalog, char *const *patterns);
 
-// These find the loaded ggml's types too, which come before ours. NULL if there is none.
+// Finds the loaded ggml's types too, which come before ours. NULL if there is none.
 const pb_format *catalog_format_named(const Catalog *catalog, const char *name);
-const pb_format *catalog_format_of_type(const Catalog *catalog, uint32_t gguf_type);
 
 const pb_format *find_format(const char *name); // among ours alone
 char *feature_names(pb_features features);
