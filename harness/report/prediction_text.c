@@ -13,21 +13,13 @@ static const Forecast *first_of(const GArray *prediction) {
     return &g_array_index(prediction, Forecast, 0);
 }
 
-static bool is_total(const Forecast *forecast) {
-    return strcmp(forecast->type, ALL_TYPES) == 0;
-}
-
 // Each batch has one such row, and each lineup and type has one row in the first batch.
 static bool heads_batch(const GArray *prediction, const Forecast *forecast) {
-    return is_total(forecast) && forecast->lineup == first_of(prediction)->lineup;
+    return forecast_is_total(forecast) && forecast->lineup == first_of(prediction)->lineup;
 }
 
 static bool is_in_first_batch(const GArray *prediction, const Forecast *forecast) {
     return forecast->tokens == first_of(prediction)->tokens;
-}
-
-static bool is_memory(const Forecast *forecast) {
-    return strcmp(forecast->lineup, MEMORY_LINEUP) == 0;
 }
 
 static char *batch_name(int64_t tokens) {
@@ -77,9 +69,9 @@ static void print_rates(const GArray *prediction, Style style, FILE *out) {
     g_autoptr(Table) table = table_new("kernels");
     add_batch_columns(table, prediction, has_speedups ? ">speedup" : NULL);
     EACH_FORECAST(lineup, prediction) {
-        if (!is_total(lineup) || !is_in_first_batch(prediction, lineup))
+        if (!forecast_is_total(lineup) || !is_in_first_batch(prediction, lineup))
             continue;
-        table_text(table, is_memory(lineup) ? "memory's bound" : lineup->lineup);
+        table_text(table, forecast_is_memory(lineup) ? "memory's bound" : lineup->lineup);
         EACH_FORECAST(batch, prediction) {
             if (!heads_batch(prediction, batch))
                 continue;
@@ -118,12 +110,12 @@ static void print_shares(const GArray *prediction, Style style, FILE *out) {
 
 static void print_guests(const GArray *prediction, Style style, FILE *out) {
     EACH_FORECAST(lineup, prediction) {
-        if (!lineup->guest || !lineup->base || !is_total(lineup) ||
+        if (!lineup->guest || !lineup->base || !forecast_is_total(lineup) ||
             !is_in_first_batch(prediction, lineup))
             continue;
         g_autoptr(GString) changes = g_string_new(NULL);
         EACH_FORECAST(own, prediction) {
-            if (own->lineup != lineup->lineup || !is_total(own))
+            if (own->lineup != lineup->lineup || !forecast_is_total(own))
                 continue;
             g_autofree char *name = batch_name(own->tokens), *speedup = format_figure(own->speedup);
             g_string_append_printf(changes, "%s%s%s %sx as fast", changes->len ? ", and " : "",

@@ -60,10 +60,6 @@ static void add_matrices(Forecast *forecast, const Matrices *kind, double ms) {
         forecast->ms = ms + (isnan(forecast->ms) ? 0 : forecast->ms);
 }
 
-static int most_weights_first(const void *a, const void *b) {
-    return ORDER(((const Forecast *)b)->weights, ((const Forecast *)a)->weights);
-}
-
 // `total` has the lineup's names. With `only_reads`, reading stands in for its kernels.
 static void add_forecasts(const Job *job, const Lineup *lineup, Forecast total, bool only_reads) {
     total.ms = total.time_share = total.tokens_per_s = total.speedup = NAN;
@@ -85,7 +81,6 @@ static void add_forecasts(const Job *job, const Lineup *lineup, Forecast total, 
         return;
     total.type = g_intern_string(ALL_TYPES);
     total.tokens_per_s = 1000 * (double)total.tokens / total.ms;
-    g_array_sort(parts, most_weights_first);
     g_array_prepend_val(parts, total);
     for (guint i = 0; i < parts->len; i++) {
         Forecast *part = &g_array_index(parts, Forecast, i);
@@ -122,5 +117,6 @@ GArray *predict(const Inference *inference, GPtrArray *wrong, const Run *run, in
             &job, any,
             (Forecast){.lineup = g_intern_string(MEMORY_LINEUP), .tokens = 1, .threads = threads},
             true);
+    prediction_sort(job.prediction);
     return job.prediction;
 }

@@ -19,9 +19,21 @@ typedef struct {
     double weight_share, ms, time_share, tokens_per_s, speedup;
 } Forecast;
 
+static inline bool forecast_is_total(const Forecast *forecast) {
+    return strcmp(forecast->type, ALL_TYPES) == 0;
+}
+
+static inline bool forecast_is_memory(const Forecast *forecast) {
+    return strcmp(forecast->lineup, MEMORY_LINEUP) == 0;
+}
+
 // These take and give arrays of Forecast.
 Table *prediction_table(GArray *prediction);
 GArray *prediction_read(const char *folder, const json_t *facts); // NULL if the run has none
+
+// Reports rely on this order: ggml, packbench, those with a guest, memory. Each has its batches
+// from the smallest, and each batch has its total, and then its types from the largest.
+void prediction_sort(GArray *prediction);
 
 // NULL if there is none.
 const Forecast *find_forecast(const GArray *prediction, const char *lineup, int64_t tokens,

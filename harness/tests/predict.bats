@@ -25,6 +25,11 @@ predicted() {
     exits "$1" packbench run --model m.gguf --seconds 0.01 "${@:2}"
 }
 
+refuses_edited() {
+    exits 2 packbench report edited --dir refused
+    holds "$stderr" "$1"
+}
+
 token_rows() {
     packbench inspect "$1" -o json | jq '.shares.token_weights / 256'
 }
@@ -109,6 +114,15 @@ helpers='def forecast(lineup; tokens; type): .prediction[] |
         forecast("memory"; 1; "all").ms <= forecast("packbench"; 1; "all").ms'
     # Each shape is walked over as many bytes as the model's matrices have.
     satisfies '.results | all(.bytes >= (448 + 8 * 72) * 272 + 148 * 176)'
+
+    cp -r out edited
+    (head -n 1 out/prediction.csv && tail -n +2 out/prediction.csv | sort) >edited/prediction.csv
+    exits 0 packbench report edited --dir sorted
+    [ "$output" = "$first" ]
+    sed '2s/^packbench/Packbench/' out/prediction.csv >edited/prediction.csv
+    refuses_edited "no row of type 'all'"
+    awk -F, -v OFS=, 'NR == 2 { $8 = "" } 1' out/prediction.csv >edited/prediction.csv
+    refuses_edited "line 2: a row of type 'all' needs ms"
 
     sed -i '$d' out/prediction.csv
     exits 2 packbench report out --dir cut
