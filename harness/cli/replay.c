@@ -73,7 +73,9 @@ static void append_shape(GString *command, const Session *session, const Size *s
                   : size->rows ? NULL
                                : size->label + (on_gpu ? strlen("gpu-") : 0));
     append_unless(command, "--rows", is_implied ? options->rows : size->rows, 0);
-    append_unless(command, "--row", options->row_weights, DEFAULT_ROW_WEIGHTS);
+    append_unless(command, "--row",
+                  size->rows && !is_implied ? size->row_weights : options->row_weights,
+                  DEFAULT_ROW_WEIGHTS);
     append_unless(command, "--columns", size->columns, 0);
     append_unless(command, "--threads", options->threads, 1);
     append_unless(command, "--offset", options->offset, 0);
@@ -95,7 +97,7 @@ static void append_model(GString *command, const Options *options) {
 }
 
 char *replay_timing(const Session *session, const Culprit *culprit) {
-    const bool predicts = culprit->size.walked_bytes > 0;
+    const bool predicts = culprit->size.tensor && culprit->size.walked_bytes > 0;
     GString *command = predicts ? name_program(kernel_is_users(culprit->kernel))
                                 : begin_command(session, "run", culprit->kernel, NULL);
     if (predicts)

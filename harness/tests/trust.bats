@@ -65,7 +65,10 @@ start_hog() {
         --kernel "q4_0/matmul=$BATS_FILE_TMPDIR/cheats.so:skips_large_matrices"
     holds "$stderr" "WRONG q4_0/matmul/skips_large_matrices"
     holds "$stderr" "the timed call"
+    local size
+    size=$(grep '^  size: ' <<<"$stderr")
     exits 1 bash -c "$(sed -n 's/^ *replay: //p' <<<"$stderr")"
+    [[ $(grep '^  size: ' <<<"$stderr") == "$size" ]]
 }
 
 @test "a kernel that learns its input is timed on fresh values" {
