@@ -26,7 +26,10 @@ static int claim_to_be_baseline(const Kernel *kernel, const char *wanted) {
     return 2 * standing + leads_family;
 }
 
-const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, const char *wanted) {
+// Of the `candidates` that share `like`'s work, the one that speedups are against: `wanted`,
+// else ggml, else the family's own, else a scalar one.
+static const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like,
+                                     const char *wanted) {
     const Kernel *best = NULL;
     for (guint i = 0; i < candidates->len; i++) {
         const Kernel *kernel = candidates->pdata[i];

@@ -8,9 +8,7 @@ static inline bool kernel_is_scalar(const Kernel *kernel) {
     return strcmp(kernel->isa, "scalar") == 0;
 }
 
-// Of the `candidates` that share `like`'s work, the one that speedups are against: `wanted`
-// (VARIANT or FORMAT/OP/VARIANT; may be NULL), else ggml, else the family's own, else a scalar one.
-const Kernel *choose_baseline(const GPtrArray *candidates, const Kernel *like, const char *wanted);
+// `wanted` is VARIANT or FORMAT/OP/VARIANT, and may be NULL.
 bool kernel_answers_to(const Kernel *kernel, const char *wanted);
 
 // The chosen kernels and the baseline of each, in catalog order. It is an error if none is

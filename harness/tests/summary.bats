@@ -93,7 +93,7 @@ texts_are_inside() {
 }
 
 @test "--full prints every table, as a run of two formats does by itself" {
-    refuses --full verify --full
+    refuses --full list --full
     invent a
     printed a --full
     [[ $(grep -c '^[a-zK0-9_]* gemv, dram' <<<"$output") == 12 ]]
