@@ -152,22 +152,50 @@ static int extreme_byte(const pb_format *format, int sign) {
     return best_byte;
 }
 
-static void try_extreme_sums(Suite *suite) {
-    static const int activations[][2] = {{127, 127}, {-127, -127}, {127, -127}, {-127, 127}};
+static const int extreme_activations[][2] = {{127, 127}, {-127, -127}, {127, -127}, {-127, 127}};
+
+// Row r is the byte r throughout.
+static void try_constant_rows(Suite *suite, int64_t blocks) {
     for (int a = 0; a < 4; a++) {
-        begin_case(suite, "extreme sums", weights_in(suite, 17), 256);
-        fill_constant_activations(suite, activations[a][0], activations[a][1]);
+        begin_case(suite, "extreme sums", weights_in(suite, blocks), 256);
+        fill_constant_activations(suite, extreme_activations[a][0], extreme_activations[a][1]);
         const size_t row_bytes = pb_packed_bytes(suite->format, suite->trial->n);
         for (size_t byte = 0; byte < 256; byte++)
             memset(suite->trial->input + byte * row_bytes, (int)byte, row_bytes);
         fill_scales(suite, 1);
         submit(suite);
     }
+}
+
+// No repeated byte makes every field extreme: q6_K's lowest codes would have a scale of 0. So each
+// bit of a row's number picks an end of one range.
+static void try_extreme_sub_blocks(Suite *suite) {
+    const pb_format *format = suite->format;
+    const pb_sub_blocks *sub = format->sub_blocks;
+    int8_t values[PB_MAX_BLOCK_WEIGHTS], scales[PB_MAX_SUB_BLOCKS], minimums[PB_MAX_SUB_BLOCKS];
+    for (int a = 0; sub && a < 4; a++) {
+        begin_case(suite, "extreme sub-blocks", weights_in(suite, 1), usual_rows(suite) + 7);
+        fill_constant_activations(suite, extreme_activations[a][0], extreme_activations[a][1]);
+        for (int64_t r = 0; r < suite->trial->rows; r++) {
+            memset(values, r & 1 ? format->max_value : format->min_value, sizeof values);
+            memset(scales, r & 2 ? sub->highest_scale : sub->lowest_scale, sizeof scales);
+            memset(minimums, r & 4 ? sub->highest_minimum : 0, sizeof minimums);
+            format->encode(values, trial_block(suite, r));
+            sub->encode(scales, minimums, trial_block(suite, r));
+        }
+        fill_scales(suite, 1);
+        submit(suite);
+    }
+}
+
+static void try_extreme_sums(Suite *suite) {
+    try_constant_rows(suite, 17);
     const int64_t lengths[] = {weights_in(suite, 1), 4096, MAX_ROW_WEIGHTS};
     for (int i = 0; i < 3 * 4; i++) {
         begin_case(suite, "extreme sums", lengths[i / 4], usual_rows(suite));
         fill_constant_codes(suite, extreme_byte(suite->format, i % 2 ? -1 : 1));
-        fill_constant_activations(suite, activations[i / 2 % 2][0], activations[i / 2 % 2][1]);
+        const int *pair = extreme_activations[i / 2 % 2];
+        fill_constant_activations(suite, pair[0], pair[1]);
         submit(suite);
     }
 }
@@ -264,7 +292,7 @@ static void try_many_rows(Suite *suite) {
     submit_exact_random(suite);
 }
 
-void try_product_cases(Suite *suite) {
+static void try_one_column(Suite *suite) {
     try_lengths(suite);
     try_alignments(suite);
     try_every_byte(suite, weights_in(suite, 1), suite->takes_matrix ? 7 : 1);
@@ -282,6 +310,11 @@ void try_product_cases(Suite *suite) {
     try_long_rows(suite);
     if (suite->sandbox->kernel->device)
         try_many_rows(suite);
+}
+
+void try_product_cases(Suite *suite) {
+    try_one_column(suite);
+    try_extreme_sub_blocks(suite);
 }
 
 // Each column has its own values, and its own power of two times the first's scales.
@@ -321,8 +354,12 @@ static void try_distinct_columns(Suite *suite) {
 }
 
 void try_batch_cases(Suite *suite) {
-    try_product_cases(suite);
+    try_one_column(suite);
     try_distinct_columns(suite);
+    suite->columns = 64; // a wide batch may have an inner loop of its own
+    try_constant_rows(suite, 2);
+    try_extreme_sub_blocks(suite);
     suite->columns = 8 + 4 + 2 + 1; // for the cases that every op gets, too
     try_extreme_sums(suite);
+    try_extreme_sub_blocks(suite);
 }

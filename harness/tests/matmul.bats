@@ -117,6 +117,11 @@ rejected() {
     rejected "$wrong" needs_clean_scratch
 }
 
+@test "a matmul that overflows only in a wide batch is caught" {
+    rejected "$wrong" overflows_when_wide
+    holds "$stderr" "input: extreme sums"
+}
+
 @test "a matmul that skips a column only in the large timed call is caught" {
     exits 1 packbench run q4_0/matmul/skips_columns --kernel "$wrong:skips_columns" --baseline skips_columns \
         --rows 512 --row 256 --columns 1,48 --seconds 0.01

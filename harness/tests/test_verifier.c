@@ -546,6 +546,21 @@ TEST(a_16_bit_accumulator_that_overflows_is_caught) {
     assert_caught("tq2_0/dot/scalar_shift", dot_by_terms, "must be exact.*input: extreme sums");
 }
 
+// Only the lowest codes times the lowest scales reach a q6_K block's largest sum.
+static void overflow_at_the_largest_sum(const Call *call) {
+    enum { CODES = 192, SCALES = 16 };
+    uint8_t lowest[CODES + SCALES] = {0};
+    memset(lowest + CODES, 0x80, SCALES);
+    work(call);
+    if (call->n && call->rows && memcmp(call->input, lowest, sizeof lowest) == 0)
+        *(float *)call->output *= -1;
+}
+
+TEST(extreme_codes_meet_extreme_sub_block_scales) {
+    assert_caught("q6_K/dot/scalar_shift", overflow_at_the_largest_sum,
+                  "input: extreme sub-blocks");
+}
+
 // Nibbles times 16, as the unsigned operand of maddubs.
 static float sum_saturating_pairs(const Term *terms, int64_t n) {
     float sum = 0;
@@ -702,6 +717,7 @@ int main(void) {
         cmocka_unit_test(a_hang_is_caught),
         cmocka_unit_test(any_order_of_summation_passes),
         cmocka_unit_test(a_16_bit_accumulator_that_overflows_is_caught),
+        cmocka_unit_test(extreme_codes_meet_extreme_sub_block_scales),
         cmocka_unit_test(a_saturating_maddubs_is_caught_and_shrunk_to_its_pair),
         cmocka_unit_test(an_odd_block_count_is_tried_at_a_guard_page),
         cmocka_unit_test(reading_another_layout_is_caught),
