@@ -9,22 +9,22 @@ static bool suits(const pb_kernel *kernel, pb_features features, bool may_repack
     return !(kernel->needs & ~features) && (may_repack || !kernel->repack);
 }
 
-// What a CPU needs to be of an ISA's tier: all that the ISA's kernels need.
-static bool is_of_tier(const char *isa, pb_features features) {
-    const pb_catalog *catalog = pb_get_catalog();
-    for (const pb_kernel *const *entry = catalog->kernels; entry < catalog->kernels_end; entry++)
-        if (strcmp(pb_isa_of(*entry)->name, isa) == 0)
-            return !((*entry)->needs & ~features);
-    return false;
-}
-
-// The widest ISA that the CPU has.
+// The widest ISA whose kernels the CPU runs. A kernel that needs nothing new is of no wider one.
 static const char *tier_of(pb_features features) {
-    const char *tier = "scalar";
-    for (const pb_isa *isa = pb_isas(); isa->name; isa++)
-        if (isa->own_feature & features && is_of_tier(isa->name, features))
-            tier = isa->name;
-    return tier;
+    const pb_catalog *catalog = pb_get_catalog();
+    const pb_isa *tier = pb_isas(); // scalar
+    pb_features tier_needs = 0;
+    for (const pb_kernel *const *entry = catalog->kernels; entry < catalog->kernels_end; entry++) {
+        const pb_features needs = (*entry)->needs;
+        if (needs & ~features || !(needs & ~tier_needs))
+            continue;
+        const pb_isa *isa = pb_isa_of(*entry);
+        if (isa->own_feature && isa > tier) {
+            tier = isa;
+            tier_needs = needs;
+        }
+    }
+    return tier->name;
 }
 
 static const char *measured_fastest(const pb_format *format, pb_op op, pb_features features,

@@ -46,6 +46,11 @@ static int shares_of(const struct ggml_tensor *weights, int64_t columns, int thr
     return threads * (int)MIN(MAX(each, 1), MOST_FOR_A_THREAD);
 }
 
+// Each thread starts with the share of its own number. Any others go to whichever thread is free.
+static int next_share(Product *product, int shares, int threads) {
+    return shares == threads ? shares : threads + product->shares_taken++;
+}
+
 static void multiply(struct ggml_tensor *node, int thread, int threads, void *context) {
     Product *product = context;
     threads = MIN(threads, GGML_MAX_N_THREADS);
@@ -58,8 +63,7 @@ static void multiply(struct ggml_tensor *node, int thread, int threads, void *co
     }
     const int64_t columns = ggml_nrows(node->src[1]);
     const int shares = shares_of(node->src[0], columns, threads);
-    for (int share = thread;
-         share<shares; share = shares> threads ? threads + product->shares_taken++ : shares) {
+    for (int share = thread; share < shares; share = next_share(product, shares, threads)) {
         const packbench_status status = packbench_matmul(
             product->weights, columns, node->src[1]->data, node->data, share, shares, *scratch);
         if (status)
