@@ -5,7 +5,8 @@
 # make extract KERNEL=FORMAT/OP/VARIANT   writes that kernel as one C file that stands alone
 # make cuda     also builds the CUDA kernels, with nvcc
 # make llama LLAMA=SOURCE   builds the module that speeds up that llama.cpp
-# make test     runs every test
+# make test     runs the unit, command-line and install tests
+# make test-all also runs them under sanitizers, on emulated CPUs, and on extracted kernels
 # make install  copies the program, library, header, man page and completion under $DESTDIR$PREFIX
 #               (PREFIX is /usr/local by default); make uninstall removes them
 # make dist     writes the last commit to build/packbench-VERSION.tar.gz
@@ -17,7 +18,7 @@ ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 .DELETE_ON_ERROR:
-.PHONY: all run claims compare extract test install uninstall dist clean FORCE
+.PHONY: all run claims compare extract test test-all install uninstall dist clean FORCE
 
 all: $(BUILD)/packbench
 
@@ -37,9 +38,9 @@ extract:
 	@scripts/deps.sh extract
 	@python3 -B scripts/extract -- '$(BUILD)/extract' "$$KERNEL"
 
-test:
+test test-all:
 	@scripts/deps.sh test
-	@BUILD='$(BUILD)' scripts/test.sh
+	@BUILD='$(BUILD)' scripts/test.sh $(if $(filter test,$@),native installed)
 
 HASH := \#
 VERSION := $(shell sed -n 's/^$(HASH)define PACKBENCH_VERSION "\(.*\)"/\1/p' kernels/packbench.h)
