@@ -36,6 +36,10 @@ static void print_trits(Rows group, Style style, FILE *out) {
     g_autoptr(Table) table = table_new("technique,its best kernel,>Gw/s,>of the best");
     g_autoptr(GString) leaders = g_string_new(NULL);
     guint techniques = 0, tied = 0;
+    double best = 0;
+    for (const Row *row = group.begin; row < group.end; row++)
+        if (leads_its_technique(group, row))
+            best = fmax(best, row->gweights_per_s);
     for (const Row *row = group.begin; row < group.end; row++) {
         if (!leads_its_technique(group, row))
             continue;
@@ -43,7 +47,7 @@ static void print_trits(Rows group, Style style, FILE *out) {
         table_text(table, technique_in_words(row));
         table_text(table, name);
         add_figure(table, row->gweights_per_s, "");
-        table_printf(table, "%.0f%%", 100 * row->speedup / group.begin->speedup);
+        table_printf(table, "%.0f%%", 100 * row->gweights_per_s / best);
         techniques++;
         if (row->rank == group.begin->rank)
             g_string_append_printf(leaders, "%s%s", tied++ ? "; " : "", technique_in_words(row));
@@ -92,13 +96,15 @@ static void print_bias_or_cast(const Run *run, Style style, FILE *out) {
         const Win pair = fastest_pair(telling_group(work));
         if (!pair.subject)
             continue;
-        const double lead = lead_of(&pair);
+        // Speedups over a scalar baseline carry its noise, so the margin is that of the two rates.
+        const double lead = pair.subject->gweights_per_s / pair.rival->gweights_per_s;
         table_text(table, pair.subject->op);
         table_text(table, row_size_title(pair.subject));
         table_text(table, pair.subject->isa);
         add_figure(table, pair.rival->gweights_per_s, "");
         add_figure(table, pair.subject->gweights_per_s, "");
-        if (pair.subject->rank == pair.rival->rank) {
+        if (pair.subject->rank == pair.rival->rank ||
+            (pair.subject->rank < pair.rival->rank) != (lead > 1)) {
             table_text(table, "tie");
             ties++;
         } else {
