@@ -10,12 +10,15 @@ load ../cli
     # Bochs has no AVX-VNNI, but has the same instructions in their AVX-512 encoding.
     make -C "$tests/../.." -j"$(nproc)" BUILD="$BUILD/bochs" "$verifier" \
         FLAGS_avx2vnni='-mavx2 -mfma -mf16c -mavx512vnni -mavx512vl'
-    # A matmul takes the emulator about a minute, so those that this CPU runs itself are left to it.
-    local matmuls failed=0
-    mapfile -t matmuls < <("$verifier" '*/matmul/avx512*' '*/matmul/avx2vnni*' | sed -n 's/^skip //p')
+    # A gemv or matmul takes the emulator up to a minute, so those that this CPU runs are left to it.
+    local odd even failed=0
+    "$verifier" '*/'{gemv,matmul}/{'*avx512*','avx2vnni*'} | sed -n 's/^skip //p' >products
     # Two emulators, with about half of the work each.
-    "$emulate" "$verifier" '*/gemv/*avx512*' '*/[!m]*/avx2vnni*' "${matmuls[@]:0:${#matmuls[@]}/2}" >first 2>&1 3>&- &
-    "$emulate" "$verifier" '*/[!gm]*/*avx512*' "${matmuls[@]:${#matmuls[@]}/2}" >second 2>&1 || failed=1
+    mapfile -t odd < <(sed -n '1~2p' products)
+    mapfile -t even < <(sed -n '2~2p' products)
+    export GUEST_TIMEOUT=3000
+    "$emulate" "$verifier" '*/[!gm]*/avx2vnni*' '*/dot/*avx512*' "${odd[@]}" >first 2>&1 3>&- &
+    "$emulate" "$verifier" '*/'{pack,unpack,quantize,dequant}'/*avx512*' "${even[@]}" >second 2>&1 || failed=1
     wait $! || failed=1
     cat first second
     ((!failed))
