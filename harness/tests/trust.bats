@@ -61,6 +61,7 @@ start_hog() {
 }
 
 @test "claims check the timed call too" {
+    [[ $PACKBENCH != */sanitized/* ]] || skip "a model's matrices take sanitized kernels minutes"
     exits 1 packbench claims trit-inference --seconds 0.01 \
         --kernel "q4_0/matmul=$BATS_FILE_TMPDIR/cheats.so:skips_large_matrices"
     holds "$stderr" "WRONG q4_0/matmul/skips_large_matrices"
